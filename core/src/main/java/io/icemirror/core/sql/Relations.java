@@ -126,6 +126,21 @@ final class Relations {
 
   /** Returns the I rows that no later D removes, with their unchanged values filled in. */
   String survivors(Changes changes, String deletes, String base) {
+    return unlessDeletedLater(orderedInserts(changes, base), deletes);
+  }
+
+  /** Returns some rows without those whose key has a D after their {@code _order}. */
+  private String unlessDeletedLater(String rows, String deletes) {
+    return "SELECT %s FROM (%s) p LEFT JOIN (%s) d ON %s WHERE d._order IS NULL OR p._order >= d._order"
+        .formatted(all("p"), rows, deletedKeys(deletes), sameKey(of("p"), of("d")));
+  }
+
+  /** Returns the I rows with their unchanged values filled in, and their {@code _order}. */
+  private String orderedInserts(Changes changes, String base) {
+    if (changes.carried().isEmpty()) {
+      return "SELECT %s, %s AS _order FROM (%s) r WHERE %s"
+          .formatted(all("r"), order(), changes.inserts(), isChange('I'));
+    }
     String keys = join(key, ", ", this::comparable);
     StringJoiner latest = new StringJoiner(", ");
     StringJoiner filled = new StringJoiner(", ");
@@ -148,21 +163,15 @@ final class Relations {
         filled.add("i." + name);
       }
     }
-    String carriedFrom =
-        changes.carried().isEmpty()
-            ? ""
-            : " LEFT JOIN (" + base + ") b ON " + sameKey(of("i"), of("b"));
-    return ("SELECT %s FROM (SELECT %s, %s AS _order FROM (%s) r WHERE %s) i"
-            + " LEFT JOIN (%s) d ON %s%s WHERE d._order IS NULL OR i._order >= d._order")
+    return "SELECT %s, i._order FROM (SELECT %s, %s AS _order FROM (%s) r WHERE %s) i LEFT JOIN (%s) b ON %s"
         .formatted(
             filled,
             latest,
             order(),
             changes.inserts(),
             isChange('I'),
-            deletedKeys(deletes),
-            sameKey(of("i"), of("d")),
-            carriedFrom);
+            base,
+            sameKey(of("i"), of("b")));
   }
 
   /** Returns the rows after the changes. Filters on the result reach every input. */
@@ -172,13 +181,12 @@ final class Relations {
       return plain(base) + " UNION ALL " + inserted(changes);
     }
     if (changes.byKey()) {
-      return "SELECT %s FROM (%s) b LEFT JOIN (%s) d ON %s WHERE d._order IS NULL UNION ALL %s"
-          .formatted(
-              all("b"),
-              base,
-              deletedKeys(deletes),
-              sameKey(of("b"), of("d")),
-              survivors(changes, deletes, base));
+      // Each read of the changes costs as much as a look-up in the table, so one join serves both
+      // sides. A CTE would spare another read, but DuckDB then reads all the table's columns.
+      return unlessDeletedLater(
+          "SELECT %s, CAST(NULL AS DECIMAL(38,0)) AS _order FROM (%s) b UNION ALL %s"
+              .formatted(all("b"), base, orderedInserts(changes, base)),
+          deletes);
     }
     String pool = plain(base) + " UNION ALL " + inserted(changes);
     String gone =
