@@ -18,18 +18,18 @@ public final class KeepAliveSockets extends SocketFactory {
   static final int INTERVAL_SECONDS = 5;
   static final int PROBES = 4;
 
-  private static final ThreadLocal<Socket> NEWEST = new ThreadLocal<>();
+  private static final ThreadLocal<ReadAheadSocket> NEWEST = new ThreadLocal<>();
 
   /** Returns, once, the socket beneath the connection that this thread has just opened. */
-  public static Optional<Socket> takeNewest() {
-    Socket socket = NEWEST.get();
+  public static Optional<ReadAheadSocket> takeNewest() {
+    ReadAheadSocket socket = NEWEST.get();
     NEWEST.remove();
     return Optional.ofNullable(socket);
   }
 
   @Override
   public Socket createSocket() throws IOException {
-    Socket socket = new Socket();
+    ReadAheadSocket socket = new ReadAheadSocket();
     NEWEST.set(socket);
     socket.setKeepAlive(true);
     if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {

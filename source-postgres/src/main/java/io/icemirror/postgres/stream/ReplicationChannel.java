@@ -4,8 +4,8 @@ import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.connect.KeepAliveSockets;
+import io.icemirror.postgres.connect.ReadAheadSocket;
 import java.io.IOException;
-import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,8 +28,11 @@ final class ReplicationChannel {
   /** What the driver and TLS may have taken from the socket and not yet handed on. */
   private static final int BUFFERED_BYTES = 32 << 10;
 
+  /** The type and the length that come before each message. */
+  private static final int FRAME_BYTES = 5;
+
   private final Connection connection;
-  private final @Nullable Socket socket;
+  private final @Nullable ReadAheadSocket socket;
   private @Nullable CopyDual stream;
 
   // How much to read before the next look at the socket, and whether the last poll gave nothing.
@@ -72,13 +75,21 @@ final class ReplicationChannel {
    */
   byte @Nullable [] poll() throws SQLException, IOException {
     if (budget <= 0) {
-      int waiting = socket == null ? PLENTY_BYTES : socket.getInputStream().available();
-      budget = rested || waiting >= PLENTY_BYTES ? Math.max(waiting, BUFFERED_BYTES) : 0;
+      budget = nextBurst();
     }
     byte[] message = budget > 0 ? read() : null;
     rested = message == null;
-    budget = message == null ? 0 : budget - message.length;
+    budget = message == null ? 0 : budget - FRAME_BYTES - message.length;
     return message;
+  }
+
+  private int nextBurst() throws IOException {
+    if (socket == null) {
+      return PLENTY_BYTES;
+    }
+    return rested || socket.getInputStream().available() >= PLENTY_BYTES
+        ? Math.max(socket.gather(), BUFFERED_BYTES)
+        : 0;
   }
 
   private byte @Nullable [] read() throws SQLException, IOException {
