@@ -40,7 +40,7 @@ public final class MirrorGraph {
       reports.add(
           source(env, StreamSource.of(settings), "Read the Postgres stream", "stream")
               .setParallelism(1)
-              .rebalance()
+              .partitionCustom(new BlockRouter(), block -> block.length)
               .transform("Write change files", BYTES, new WriterOperator(spec))
               .uid("writer"));
       reports.add(source(env, new SnapshotSource(settings), "Copy snapshots", "snapshots"));

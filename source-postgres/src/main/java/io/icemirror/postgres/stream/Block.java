@@ -16,6 +16,9 @@ import java.util.Map;
  * @param offset where the messages start in {@code bytes}; they run to its end
  */
 public record Block(BlockHeader header, Map<Long, ByteBuffer> layouts, byte[] bytes, int offset) {
+  /** The size at which a block is sent without waiting for more. */
+  public static final int FULL_BYTES = 1 << 20;
+
   static byte[] encode(BlockHeader header, Collection<Route> routes, byte[] messages, int length) {
     byte[] head = Json.bytes(header);
     int size = 2 * Integer.BYTES + head.length + length;

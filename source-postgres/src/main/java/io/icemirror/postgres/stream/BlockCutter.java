@@ -20,12 +20,10 @@ final class BlockCutter {
     void emit(byte[] block, long eventTime) throws SQLException, InterruptedException;
   }
 
-  private static final int BLOCK_BYTES = 1 << 20;
-
   /** A transaction that spans blocks costs files of its own, so it gets some more room first. */
-  private static final int FRAGMENT_BYTES = 2 * BLOCK_BYTES;
+  private static final int FRAGMENT_BYTES = 2 * Block.FULL_BYTES;
 
-  private static final int CAPACITY = FRAGMENT_BYTES + BLOCK_BYTES / 4;
+  private static final int CAPACITY = FRAGMENT_BYTES + Block.FULL_BYTES / 4;
   private static final int FRAME = Integer.BYTES + Long.BYTES;
 
   private final long epoch;
@@ -100,7 +98,7 @@ final class BlockCutter {
     begin = null;
     start = -1;
     fragmented = false;
-    if (buffer.position() >= BLOCK_BYTES) {
+    if (buffer.position() >= Block.FULL_BYTES) {
       flush();
     }
   }
@@ -167,7 +165,7 @@ final class BlockCutter {
     int length = message.length - Messages.BODY;
     if (buffer.remaining() < FRAME + length) {
       buffer =
-          ByteBuffer.allocate(Math.addExact(buffer.position(), FRAME + length + BLOCK_BYTES))
+          ByteBuffer.allocate(Math.addExact(buffer.position(), FRAME + length + Block.FULL_BYTES))
               .put(buffer.flip());
     }
     buffer.putInt(length).put(message, 1, Long.BYTES).put(message, Messages.BODY, length);
