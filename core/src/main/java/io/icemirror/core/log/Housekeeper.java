@@ -36,11 +36,14 @@ public final class Housekeeper {
   private static final Duration SWEEP_INTERVAL = Duration.ofHours(1);
   private static final Duration RETRY_INTERVAL = Duration.ofMinutes(1);
 
-  /** Each kind of work takes on nothing new after this long in one round. */
-  private static final Duration SLICE = Duration.ofMillis(500);
+  private static final Duration SHORTEST_SLICE = Duration.ofMillis(500);
 
   private final Lake lake;
   private final Clock clock;
+
+  /** Each kind of work takes on nothing new after this long in one round. */
+  private final Duration slice;
+
   private final Collector collector;
   private final FileMerger merger;
   private final Deque<Runnable> sweep = new ArrayDeque<>();
@@ -58,6 +61,9 @@ public final class Housekeeper {
   public Housekeeper(Lake lake, Clock clock) {
     this.lake = lake;
     this.clock = clock;
+    // A round waits for a commit, so there is at most one for all the files of a batch.
+    this.slice =
+        Collections.max(List.of(SHORTEST_SLICE, lake.config().batchInterval().dividedBy(3)));
     this.collector = new Collector(lake);
     this.merger = new FileMerger(lake);
   }
@@ -193,7 +199,7 @@ public final class Housekeeper {
   }
 
   private <T> void forSlice(Deque<T> queue, Consumer<T> action) {
-    lake.store().workers().drain(queue, SLICE, action);
+    lake.store().workers().drain(queue, slice, action);
     more |= !queue.isEmpty();
   }
 

@@ -1,6 +1,6 @@
 package io.icemirror.core.log;
 
-import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdDecompressCtx;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -15,6 +15,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionC
 import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.InputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.io.SeekableInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens the log's data files. Parquet's usual way in parses Hadoop's configuration for each file,
@@ -74,6 +75,9 @@ final class ParquetInput {
 
   private static final class Codecs
       implements CompressionCodecFactory, CompressionCodecFactory.BytesInputDecompressor {
+    /** Making one costs more than a small page does. */
+    private @Nullable ZstdDecompressCtx context;
+
     @Override
     public BytesInputCompressor getCompressor(CompressionCodecName codec) {
       throw new UnsupportedOperationException("Only for reading");
@@ -89,7 +93,10 @@ final class ParquetInput {
 
     @Override
     public BytesInput decompress(BytesInput compressed, int length) throws IOException {
-      return BytesInput.from(Zstd.decompress(compressed.toInputStream().readAllBytes(), length));
+      if (context == null) {
+        context = new ZstdDecompressCtx();
+      }
+      return BytesInput.from(context.decompress(compressed.toInputStream().readAllBytes(), length));
     }
 
     @Override
@@ -98,6 +105,11 @@ final class ParquetInput {
     }
 
     @Override
-    public void release() {}
+    public void release() {
+      if (context != null) {
+        context.close();
+        context = null;
+      }
+    }
   }
 }

@@ -26,10 +26,10 @@ public final class Publisher {
   static final Duration READERS_TIME = Duration.ofMinutes(2);
 
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(2);
-  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+  private static final Duration LONGEST_PERIOD = Duration.ofMinutes(1);
 
   /** Several times the processor time of one commit. */
-  private static final Duration PAUSE_PER_TABLE = Duration.ofMillis(100);
+  private static final Duration TIME_PER_TABLE = Duration.ofMillis(100);
 
   private final Lake lake;
   private final Clock clock;
@@ -39,6 +39,7 @@ public final class Publisher {
   private @Nullable PublishStatus status;
   private boolean publishedIsBehind = true;
   private int written;
+  private long startedAt;
 
   public Publisher(Lake lake) {
     this(lake, Clock.systemUTC());
@@ -57,6 +58,7 @@ public final class Publisher {
    */
   public boolean publish(LogState state) {
     written = 0;
+    startedAt = clock.millis();
     try {
       PublishStatus before = status == null ? start() : status;
       publishTables(state);
@@ -77,9 +79,11 @@ public final class Publisher {
     if (written == 0) {
       return lake.config().pollInterval();
     }
-    Duration earned = PAUSE_PER_TABLE.multipliedBy(written);
-    return Collections.max(
-        List.of(SHORTEST_PAUSE, Collections.min(List.of(earned, LONGEST_PAUSE))));
+    Duration period =
+        Collections.min(List.of(TIME_PER_TABLE.multipliedBy(written), LONGEST_PERIOD));
+    // The round itself counts: on slow storage it has mostly waited.
+    long took = Math.max(0, clock.millis() - startedAt);
+    return Collections.max(List.of(SHORTEST_PAUSE, period.minusMillis(took)));
   }
 
   private PublishStatus start() {

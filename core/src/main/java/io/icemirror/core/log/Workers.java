@@ -12,14 +12,15 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * Works off a queue. On object storage, where a step mostly waits, several threads do so.
+ * Works off a queue. Where a step mostly waits for storage, several threads do so.
  *
  * @param threads 1 for the calling thread alone
  */
-record Workers(int threads) {
+public record Workers(int threads) {
   /** Takes items until none is left, the time is up, a step fails or the caller is interrupted. */
   <T> void drain(Queue<T> queue, Duration time, Consumer<T> step) {
     long start = System.nanoTime();
@@ -50,7 +51,8 @@ record Workers(int threads) {
     }
   }
 
-  <T> void forEach(Collection<T> items, Consumer<T> step) {
+  /** Takes all items. However it ends, no step is still under way. */
+  public <T> void forEach(Collection<T> items, Consumer<T> step) {
     drain(new ArrayDeque<>(items), ChronoUnit.FOREVER.getDuration(), step);
   }
 
@@ -61,6 +63,8 @@ record Workers(int threads) {
         loop.get();
       }
     } catch (InterruptedException e) {
+      pool.shutdownNow();
+      awaitEnd(pool);
       Thread.currentThread().interrupt();
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException cause
@@ -68,6 +72,17 @@ record Workers(int threads) {
           : new IllegalStateException(e.getCause());
     } finally {
       pool.shutdownNow();
+    }
+  }
+
+  private static void awaitEnd(ExecutorService pool) {
+    boolean ended = false;
+    while (!ended) {
+      try {
+        ended = pool.awaitTermination(1, TimeUnit.MINUTES);
+      } catch (InterruptedException again) {
+        pool.shutdownNow();
+      }
     }
   }
 }

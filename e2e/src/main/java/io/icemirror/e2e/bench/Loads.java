@@ -61,7 +61,8 @@ final class Loads {
   }
 
   static List<Figure> manyTables(Rig rig) throws Exception {
-    int tables = rig.scaled(800, 2);
+    // Above the full scale the load only lasts longer, which shows whether anything piles up.
+    int tables = Math.min(800, rig.scaled(800, 2));
     int count = rig.scaled(90, 6);
     int batchSeconds = 5;
     List<String> names = IntStream.range(0, tables).mapToObj(i -> "app.t" + i).toList();
@@ -74,6 +75,11 @@ final class Loads {
         Progress published = new Progress(() -> published(mirror))) {
       mirror.startAndWait();
       List<Long> commits = pace(count, 1, number -> rig.execute(insertIntoAll(names, number)));
+      int files =
+          mirror.lake().metaLog().refresh().tables().values().stream()
+              .mapToInt(table -> table.files().size())
+              .max()
+              .orElseThrow();
       // A mirror that does not keep up is furthest behind at the end.
       double toLog = 0;
       double toLive = 0;
@@ -98,8 +104,12 @@ final class Loads {
           Figure.of("seconds of writing", count),
           Figure.of("most seconds from commit to the log, last third", toLog / 1000)
               .goalAtMost(2 * batchSeconds),
-          Figure.of("most seconds from commit to $live, last third", toLive / 1000),
-          Figure.of("most seconds from commit to Iceberg readers, last third", toPublished / 1000));
+          Figure.of("most seconds from commit to $live, last third", toLive / 1000)
+              .goalAtMost(4 * batchSeconds),
+          // With so many tables, the publisher starts a round once a minute.
+          Figure.of("most seconds from commit to Iceberg readers, last third", toPublished / 1000)
+              .goalAtMost(120),
+          Figure.of("most files of one table, at the end", files));
     }
   }
 

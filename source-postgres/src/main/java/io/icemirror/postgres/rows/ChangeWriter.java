@@ -1,9 +1,11 @@
 package io.icemirror.postgres.rows;
 
 import io.icemirror.core.log.Lake;
+import io.icemirror.core.log.Workers;
 import io.icemirror.core.log.parquet.Compressor;
 import io.icemirror.core.log.parquet.Destination;
 import io.icemirror.core.log.parquet.LogFileWriter;
+import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.values.Wire;
@@ -12,6 +14,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Writes pgoutput's row messages into change files, one open file for each relation. When the open
@@ -19,6 +22,9 @@ import java.util.Map;
  */
 public final class ChangeWriter implements AutoCloseable {
   private static final long MEMORY_BYTES = 64 << 20;
+
+  /** Ending a file mostly waits, for the disk or for an upload, and a batch may have hundreds. */
+  private static final Workers FINISHERS = new Workers(16);
 
   /** Each message follows its length and its LSN. */
   private static final int FRAME = Integer.BYTES + Long.BYTES;
@@ -130,14 +136,28 @@ public final class ChangeWriter implements AutoCloseable {
   }
 
   private void finish(RelationWriter writer) {
-    heldBytes -= writer.file().heldBytes();
-    finished.add(new Operation.Changed(writer.layout().table(), writer.file().finish()));
-    open.remove(writer.layout().oid());
+    finish(List.of(writer));
+  }
+
+  private void finish(List<RelationWriter> writers) {
+    Map<RelationWriter, LogFile> durable = new ConcurrentHashMap<>();
+    writers.forEach(writer -> heldBytes -= writer.file().heldBytes());
+    try {
+      FINISHERS.forEach(writers, writer -> durable.put(writer, writer.file().finish()));
+    } finally {
+      for (RelationWriter writer : writers) {
+        LogFile file = durable.get(writer);
+        if (file != null) {
+          finished.add(new Operation.Changed(writer.layout().table(), file));
+          open.remove(writer.layout().oid());
+        }
+      }
+    }
   }
 
   /** Returns the files since the last call, all durable, each part's in the order of their rows. */
   public List<Operation.Changed> flush() {
-    List.copyOf(open.values()).forEach(this::finish);
+    finish(List.copyOf(open.values()));
     List<Operation.Changed> files = List.copyOf(finished);
     finished.clear();
     return files;

@@ -7,6 +7,7 @@ import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TargetLimits;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
@@ -222,6 +223,49 @@ class WritersTest {
       assertThat(data).isNotEmptyDirectory();
     }
     assertThat(data).isEmptyDirectory();
+  }
+
+  @Test
+  void filesThatEndTogetherKeepTheirOwnRows() throws Exception {
+    List<Capture.Table> tables = filledTables("together", 40);
+    try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, NONE)) {
+      capture.stream(tables, writer);
+      List<Operation.Changed> changed = writer.flush();
+      assertThat(changed).hasSameSizeAs(tables);
+      for (int i = 0; i < tables.size(); i++) {
+        assertThat(show(tables.get(i), List.of(changed.get(i).file()), "n"))
+            .isEqualTo(IntStream.range(i, i + 2000).mapToObj(Integer::toString).toList());
+      }
+    }
+  }
+
+  @Test
+  void ifOneFileCannotEndNoneIsLeft() throws Exception {
+    List<Capture.Table> tables = filledTables("blocked", 4);
+    List<Path> folders =
+        tables.stream().map(table -> folder.resolve("data/" + table.layout().table())).toList();
+    Files.createDirectories(folder.resolve("data"));
+    Files.createFile(folders.get(1));
+    try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, NONE)) {
+      capture.stream(tables, writer);
+      assertThatThrownBy(writer::flush).hasMessageContaining("Check that log.location is writable");
+      assertThat(folders.get(3)).isNotEmptyDirectory();
+    }
+    assertThat(List.of(0, 2, 3)).allSatisfy(i -> assertThat(folders.get(i)).isEmptyDirectory());
+  }
+
+  /** Makes tables, and inserts into each 2,000 numbers that start with its own. */
+  private static List<Capture.Table> filledTables(String prefix, int count) throws Exception {
+    List<Capture.Table> tables = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      capture.execute("CREATE TABLE public." + prefix + i + " (n int)");
+      tables.add(capture.describe(prefix + i, NONE));
+    }
+    for (int i = 0; i < count; i++) {
+      capture.execute(
+          "INSERT INTO public.%s%d SELECT generate_series(%2$d, %2$d + 1999)".formatted(prefix, i));
+    }
+    return tables;
   }
 
   @Test

@@ -292,17 +292,24 @@ public final class LogFileWriter implements AutoCloseable {
     return destination.lake().locate(path);
   }
 
-  /** Ends the file, which must have a row, and returns it once it is durable. */
+  /**
+   * Ends the file, which must have a row, and returns it once it is durable. Files that share a
+   * compressor may do so on several threads at once.
+   */
   public LogFile finish() {
     if (rows == 0) {
       throw new IllegalStateException("A file of the log must have a row");
     }
-    if (groupRows > 0) {
-      writeGroup();
+    synchronized (compressor) {
+      if (groupRows > 0) {
+        writeGroup();
+      }
     }
     ParquetFile open = open();
     try {
-      open.writeFooter(columns().stream().map(ColumnWriter::field).toList(), rows);
+      synchronized (compressor) {
+        open.writeFooter(columns().stream().map(ColumnWriter::field).toList(), rows);
+      }
       open.close();
     } catch (IOException | RuntimeException e) {
       throw cannotWrite(e);

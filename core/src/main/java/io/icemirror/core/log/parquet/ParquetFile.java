@@ -29,7 +29,9 @@ import org.apache.parquet.format.Util;
 /** Lays pages, row groups and the footer out in one stream. */
 final class ParquetFile implements Closeable {
   private static final byte[] MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
-  private static final String CREATED_BY = "icemirror version 1 (build 1)";
+
+  /** With a shorter version, Parquet's Java reader throws and catches for each column. */
+  private static final String CREATED_BY = "icemirror version 1.0.0 (build 1)";
 
   private final OutputStream out;
   private final Compressor compressor;
