@@ -10,10 +10,16 @@ import io.icemirror.files.model.Limits;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** JSON lines, values one after another, or the elements of an outer array, through Jackson. */
 final class JsonRecords implements RecordReader {
+  /** The end of a message, where it names Jackson's options or its own kind of location. */
+  private static final Pattern JACKSONS_ASIDE =
+      Pattern.compile(
+          "(?s)( \\((start marker|for \\w+ starting) at |\\? \\(not recognized as one |: enable `).*");
+
   private final TextInput input;
   private final @Nullable Rewinder rewinder;
   private final JsonValues values;
@@ -135,9 +141,7 @@ final class JsonRecords implements RecordReader {
   private BadData recover(JsonProcessingException error) throws IOException {
     String message =
         "The file is not valid JSON: "
-            + error
-                .getOriginalMessage()
-                .replaceFirst("(?s) \\((start marker|for \\w+ starting) at .*", "")
+            + JACKSONS_ASIDE.matcher(error.getOriginalMessage()).replaceFirst("")
             + ".";
     JsonLocation place =
         error.getLocation() == null ? parser.currentLocation() : error.getLocation();

@@ -108,6 +108,8 @@ class FormatsTest {
         arguments(JSON, "{\"id\":1,\"id\":2}", "1:null: .*ALLOW_DUPLICATE.*"),
         arguments(JSON, "{\"data\":[{\"id\":1}]}", "1:null: .*none of the names.*"),
         arguments(JSON, "[{\"id\":1},", "1:null: .*not valid JSON.*"),
+        arguments(JSON, "{\"id\":NaN}", "1:null: .*not valid JSON: Non-standard token 'NaN'\\."),
+        arguments(JSON, "/* a */ {\"id\":1}", "1:null: .*not valid JSON: .*comment\\."),
         arguments(JSON, "{\"id\":" + "[".repeat(5000), ".*100 levels.*"),
         arguments(XML, "<a>".repeat(5000), ".*100 levels.*"),
         arguments(
