@@ -144,9 +144,7 @@ class SourceFaultsTest {
   void aFailoverWithoutTheSlotMeansNewSnapshots() {
     assumeTrue(server.isLocal());
     try (TestPostgres standby = server.launchStandby(Map.of())) {
-      String first = server.host() + ":" + server.port();
-      String both = first + "," + standby.host() + ":" + standby.port();
-      mirror.url(Secret.literal(mirror.database().url().replace(first, both)));
+      mirror.url(Secret.literal(mirror.database().urlWith(standby)));
       long since = start();
       bank.transfer(20);
       server.crash();

@@ -133,13 +133,7 @@ class ManagedPostgresTest {
                   "wal_receiver_status_interval", "1",
                   "synchronized_standby_slots", "",
                   "sync_replication_slots", "on"))) {
-        String first = primary.host() + ":" + primary.port();
-        mirror.url(
-            Secret.literal(
-                mirror
-                    .database()
-                    .url()
-                    .replace(first, first + "," + standby.host() + ":" + standby.port())));
+        mirror.url(Secret.literal(mirror.database().urlWith(standby)));
         mirror.startAndCatchUp();
         long copied = mirror.state().position();
         TestDatabase replica = standby.database(mirror.name());

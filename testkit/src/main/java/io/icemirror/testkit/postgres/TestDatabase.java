@@ -18,13 +18,26 @@ public record TestDatabase(TestPostgres server, String name) implements AutoClos
   }
 
   public String url(String user, String password) {
-    return "postgresql://%s:%s@%s:%d/%s"
-        .formatted(encode(user), encode(password), server.host(), server.port(), encode(name));
+    return url(user, password, address(server));
+  }
+
+  private String url(String user, String password, String hosts) {
+    return "postgresql://%s:%s@%s/%s"
+        .formatted(encode(user), encode(password), hosts, encode(name));
+  }
+
+  /** Returns the superuser's URI with a second host, to fail over to. */
+  public String urlWith(TestPostgres standby) {
+    return url(TestPostgres.USER, server.password(), address(server) + "," + address(standby));
+  }
+
+  private static String address(TestPostgres of) {
+    return of.host() + ":" + of.port();
   }
 
   /** Returns the JDBC URL, without credentials. */
   public String jdbcUrl() {
-    return "jdbc:postgresql://%s:%d/%s".formatted(server.host(), server.port(), encode(name));
+    return "jdbc:postgresql://%s/%s".formatted(address(server), encode(name));
   }
 
   private static String encode(String text) {
