@@ -1,6 +1,8 @@
 package io.icemirror.job.launch;
 
 import io.icemirror.core.log.Lake;
+import io.icemirror.core.log.PublishStatus;
+import io.icemirror.core.model.LogState;
 import io.icemirror.job.Main;
 import io.icemirror.job.cluster.EmbeddedCluster;
 import io.icemirror.job.config.MirrorConfig;
@@ -11,6 +13,7 @@ import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -23,6 +26,7 @@ import java.util.zip.ZipFile;
  */
 public final class Rehearsal {
   private static final List<String> PACKAGES = List.of("io/icemirror/", "org/postgresql/");
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
   private static final String QUERY =
       "SELECT 1, 'a', 1.5, 2.5::DOUBLE, [true], DATE '2024-02-29', now(), NULL";
 
@@ -60,11 +64,36 @@ public final class Rehearsal {
     Logging.toFile(config.resolveSibling("rehearsal.log"));
     try (EmbeddedCluster cluster = new EmbeddedCluster(Map.of())) {
       MirrorConfig mirror = MirrorConfig.read(config);
-      Lake.create(mirror.name(), mirror.log()).close();
-      cluster.submit(mirror);
-      call("wait", "--timeout", "30s");
+      try (Lake lake = Lake.create(mirror.name(), mirror.log())) {
+        cluster.submit(mirror);
+        call("wait", "--timeout", "30s");
+        loadFile(lake);
+      }
       call("status");
     }
+  }
+
+  /** Takes a row as far as the change logs, whose classes would else load during the first copy. */
+  private void loadFile(Lake lake) throws IOException, InterruptedException {
+    Path stage = Files.createDirectories(config.resolveSibling("stage"));
+    call(
+        "sql",
+        "CREATE TABLE t (n int); CREATE STAGE s URL = '%s'; CREATE PIPE p AUTO_INGEST = TRUE AS COPY INTO t FROM @s"
+            .formatted(stage.toUri().toString().replace("'", "%27")));
+    Files.writeString(stage.resolve("one.csv"), "1\n");
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!hasPublishedRows(lake) && System.nanoTime() - deadline < 0) {
+      Thread.sleep(lake.config().pollInterval().toMillis());
+    }
+  }
+
+  private static boolean hasPublishedRows(Lake lake) {
+    LogState state = lake.metaLog().refresh();
+    return state.tables().values().stream().anyMatch(table -> !table.files().isEmpty())
+        && lake.status()
+            .read(PublishStatus.PART, PublishStatus.class)
+            .filter(status -> status.position() >= state.position())
+            .isPresent();
   }
 
   private void runCommands() {

@@ -75,6 +75,7 @@ public final class LogFileWriter implements AutoCloseable {
   private int rowWidth;
   private boolean rowHasNotes;
   private boolean groupHasNotes;
+  private boolean full;
   private int groupRows;
   private long largestGroup;
   private long rows;
@@ -251,7 +252,7 @@ public final class LogFileWriter implements AutoCloseable {
 
   /** Returns whether further rows had better go to another file. */
   public boolean isFull() {
-    return file != null && (file.size() >= FILE_BYTES || file.chunkCount() >= FILE_CHUNKS);
+    return full;
   }
 
   private void writeGroup() {
@@ -265,6 +266,7 @@ public final class LogFileWriter implements AutoCloseable {
         column.drainTo(open, groupRows);
       }
       open.endRowGroup(groupRows);
+      full = open.size() >= FILE_BYTES || open.chunkCount() >= FILE_CHUNKS;
     } catch (UncheckedIOException e) {
       throw cannotWrite(e);
     }
