@@ -4,7 +4,7 @@ import java.util.Arrays;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
 
-/** Collects one column of the current row group, already in the form of its page. */
+/** Collects one column of the current row group, already in the form of its pages. */
 final class ColumnWriter implements Cells {
   /** The size of a row group's strings and lists, which its number of rows does not tell. */
   static final class Tally {
@@ -23,8 +23,10 @@ final class ColumnWriter implements Cells {
   private final Buffer values = new Buffer();
   private final Levels definitions;
   private final Levels repetitions = new Levels(1);
+  private final EarlierPages earlier;
+  private int earlierRows;
 
-  /** Values, nulls and empty lists so far: the number of levels. */
+  /** The open page's values, nulls and empty lists: its number of levels. */
   private int count;
 
   private int nulls;
@@ -38,6 +40,7 @@ final class ColumnWriter implements Cells {
     this.width = field.width();
     this.tally = tally;
     this.definitions = new Levels(list ? 2 : 1);
+    this.earlier = new EarlierPages(field);
   }
 
   Field field() {
@@ -57,7 +60,7 @@ final class ColumnWriter implements Cells {
   }
 
   private int rows() {
-    return list ? lists : count;
+    return earlierRows + (list ? lists : count);
   }
 
   @Override
@@ -151,7 +154,7 @@ final class ColumnWriter implements Cells {
   void drainTo(ParquetFile file, int rows) {
     if (constant) {
       writeConstant(file, rows);
-    } else if (count == 0) {
+    } else if (rows() == 0) {
       writeNulls(file, rows);
     } else if (rows() == rows) {
       writeValues(file);
@@ -161,15 +164,36 @@ final class ColumnWriter implements Cells {
     }
   }
 
+  /** Compresses the open page if it is full. Call it between rows. */
+  void endPageIfFull(Compressor compressor) {
+    if (!constant && values.size() >= compressor.pageBytes()) {
+      earlier.add(fill(compressor.newPage()), count, statistics(), compressor);
+      earlierRows = rows();
+      values.clear();
+      startPage();
+    }
+  }
+
   private void writeValues(ParquetFile file) {
-    Buffer page = file.newPage();
+    file.writePlain(field, earlier, fill(file.newPage()), count, statistics());
+    if (earlierRows == 0) {
+      values.recycle();
+    }
+    values.clear();
+    earlierRows = 0;
+    startPage();
+  }
+
+  private Buffer fill(Buffer page) {
     if (list) {
       repetitions.drainTo(page, count);
     }
     definitions.drainTo(page, count);
     page.put(values.array(), 0, values.size());
-    file.writePlain(field, page, count, statistics());
-    values.recycle();
+    return page;
+  }
+
+  private void startPage() {
     count = 0;
     nulls = 0;
     lists = 0;
@@ -181,7 +205,7 @@ final class ColumnWriter implements Cells {
       Levels.writeUniform(page, rows, 0);
     }
     Levels.writeUniform(page, rows, 0);
-    file.writePlain(field, page, rows, new Statistics().setNull_count(rows));
+    file.writePlain(field, earlier, page, rows, new Statistics().setNull_count(rows));
   }
 
   private void writeConstant(ParquetFile file, int rows) {
@@ -191,7 +215,7 @@ final class ColumnWriter implements Cells {
       // Parquet has no dictionaries of booleans.
       int start = page.extend((rows + 7) / 8);
       Arrays.fill(page.array(), start, page.size(), (byte) -values.array()[0]);
-      file.writePlain(field, page, rows, statistics());
+      file.writePlain(field, earlier, page, rows, statistics());
     } else {
       int bitsOfAnIndex = 1;
       page.putByte(bitsOfAnIndex);

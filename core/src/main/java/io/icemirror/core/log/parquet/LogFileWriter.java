@@ -42,10 +42,14 @@ public final class LogFileWriter implements AutoCloseable {
   private static final byte[] INSERTED = {'I'};
   private static final byte[] DELETED = {'D'};
 
-  /** DuckDB's own row groups have so many rows. */
+  /** DuckDB's own row groups have so many rows. It copies others twice when it loads them. */
   private static final int GROUP_ROWS = 122_880;
 
   private static final int GROUP_BYTES = 8 << 20;
+
+  /** Rows that are only appended may pass {@link #GROUP_BYTES} if they are this narrow. */
+  private static final int NARROW_ROW_BYTES = 400;
+
   private static final long FILE_BYTES = 128 << 20;
 
   /** Each column of each row group stays in memory, as part of the footer, until the file ends. */
@@ -73,10 +77,12 @@ public final class LogFileWriter implements AutoCloseable {
   private final StringBuilder unchangedInRow = new StringBuilder();
   private final SortedSet<Integer> unchanged = new TreeSet<>();
   private int rowWidth;
+  private int narrowRowBytes;
   private boolean rowHasNotes;
   private boolean groupHasNotes;
   private boolean full;
   private int groupRows;
+  private long nextLook;
   private long largestGroup;
   private long rows;
   private long deletes;
@@ -135,6 +141,7 @@ public final class LogFileWriter implements AutoCloseable {
     updates.repeatForAllRows();
     firstCommitLsn = commitLsn;
     lastCommitLsn = commitLsn;
+    narrowRowBytes = NARROW_ROW_BYTES;
   }
 
   private ColumnWriter add(MetaColumn column) {
@@ -215,9 +222,20 @@ public final class LogFileWriter implements AutoCloseable {
       writeNotes(deleted);
     }
     rows++;
-    if (++groupRows == GROUP_ROWS || groupBytes() >= GROUP_BYTES) {
-      writeGroup();
+    if (++groupRows == GROUP_ROWS || groupBytes() >= nextLook) {
+      endWhatIsFull();
     }
+  }
+
+  private void endWhatIsFull() {
+    if (groupRows == GROUP_ROWS
+        || groupBytes() >= Math.max(GROUP_BYTES, (long) groupRows * narrowRowBytes)) {
+      writeGroup();
+    } else {
+      meta.values().forEach(column -> column.endPageIfFull(compressor));
+      byField.values().forEach(column -> column.endPageIfFull(compressor));
+    }
+    nextLook = groupBytes() + compressor.pageBytes();
   }
 
   private void writeNotes(boolean deleted) {

@@ -5,7 +5,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,12 +13,8 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.CompressionCodec;
-import org.apache.parquet.format.DataPageHeader;
-import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
-import org.apache.parquet.format.PageHeader;
-import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Statistics;
@@ -35,21 +30,21 @@ final class ParquetFile implements Closeable {
 
   private final OutputStream out;
   private final Compressor compressor;
-  private final ByteArrayOutputStream thrift = new ByteArrayOutputStream();
+  private final PageStream pages;
   private final List<RowGroup> groups = new ArrayList<>();
   private List<ColumnChunk> chunks = new ArrayList<>();
-  private long position;
   private long groupStart;
 
   ParquetFile(OutputStream stream, Compressor compressor) {
     this.out = new BufferedOutputStream(stream, 1 << 15);
     this.compressor = compressor;
-    write(MAGIC, MAGIC.length);
-    groupStart = position;
+    this.pages = new PageStream(out, compressor);
+    pages.write(MAGIC, MAGIC.length, MAGIC.length);
+    groupStart = size();
   }
 
   long size() {
-    return position;
+    return pages.size();
   }
 
   int chunkCount() {
@@ -60,26 +55,35 @@ final class ParquetFile implements Closeable {
     return compressor.newPage();
   }
 
-  void writePlain(Field field, Buffer page, int count, Statistics statistics) {
-    writeData(startChunk(field, Encoding.PLAIN, count, statistics), Encoding.PLAIN, page);
+  /** Writes a column's earlier pages, if it has any, and its last. */
+  void writePlain(Field field, EarlierPages earlier, Buffer page, int count, Statistics ofPage) {
+    long start = size();
+    long plainStart = pages.plainSize();
+    int total = earlier.count() + count;
+    Statistics statistics = earlier.drainTo(pages, page, count, ofPage);
+    addChunk(field, Encoding.PLAIN, total, statistics, start, plainStart)
+        .setData_page_offset(start);
   }
 
   /** Writes a column whose page holds only indexes into a dictionary of one value. */
   void writeRepeated(Field field, Buffer value, Buffer page, int count, Statistics statistics) {
-    Encoding encoding = Encoding.PLAIN_DICTIONARY;
-    ColumnMetaData chunk = startChunk(field, encoding, count, statistics);
-    chunk.setDictionary_page_offset(position);
-    writePage(
-        chunk,
-        new PageHeader()
-            .setType(PageType.DICTIONARY_PAGE)
-            .setDictionary_page_header(new DictionaryPageHeader(1, encoding)),
-        value);
-    writeData(chunk, encoding, page);
+    long start = size();
+    long plainStart = pages.plainSize();
+    pages.writeDictionaryOfOne(value);
+    long data = size();
+    pages.writeData(Encoding.PLAIN_DICTIONARY, count, page);
+    addChunk(field, Encoding.PLAIN_DICTIONARY, count, statistics, start, plainStart)
+        .setDictionary_page_offset(start)
+        .setData_page_offset(data);
   }
 
-  private ColumnMetaData startChunk(
-      Field field, Encoding encoding, int count, Statistics statistics) {
+  private ColumnMetaData addChunk(
+      Field field,
+      Encoding encoding,
+      int count,
+      Statistics statistics,
+      long start,
+      long plainStart) {
     ColumnMetaData chunk =
         new ColumnMetaData()
             .setType(field.physicalType())
@@ -87,33 +91,11 @@ final class ParquetFile implements Closeable {
             .setPath_in_schema(field.path())
             .setCodec(CompressionCodec.ZSTD)
             .setNum_values(count)
-            .setStatistics(statistics);
+            .setStatistics(statistics)
+            .setTotal_compressed_size(size() - start)
+            .setTotal_uncompressed_size(pages.plainSize() - plainStart);
     chunks.add(new ColumnChunk(0).setMeta_data(chunk));
     return chunk;
-  }
-
-  private void writeData(ColumnMetaData chunk, Encoding encoding, Buffer page) {
-    chunk.setData_page_offset(position);
-    DataPageHeader header =
-        new DataPageHeader((int) chunk.getNum_values(), encoding, Encoding.RLE, Encoding.RLE);
-    writePage(
-        chunk, new PageHeader().setType(PageType.DATA_PAGE).setData_page_header(header), page);
-  }
-
-  private void writePage(ColumnMetaData chunk, PageHeader header, Buffer page) {
-    int compressed = compressor.compress(page);
-    header.setUncompressed_page_size(page.size()).setCompressed_page_size(compressed);
-    thrift.reset();
-    try {
-      Util.writePageHeader(header, thrift);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    write(thrift.toByteArray(), thrift.size());
-    write(compressor.output(), compressed);
-    chunk.setTotal_uncompressed_size(
-        chunk.getTotal_uncompressed_size() + thrift.size() + page.size());
-    chunk.setTotal_compressed_size(chunk.getTotal_compressed_size() + thrift.size() + compressed);
   }
 
   void endRowGroup(int rows) {
@@ -124,9 +106,9 @@ final class ParquetFile implements Closeable {
     groups.add(
         new RowGroup(chunks, bytes, rows)
             .setFile_offset(groupStart)
-            .setTotal_compressed_size(position - groupStart));
+            .setTotal_compressed_size(size() - groupStart));
     chunks = new ArrayList<>();
-    groupStart = position;
+    groupStart = size();
   }
 
   void writeFooter(List<Field> fields, long rows) throws IOException {
@@ -137,7 +119,7 @@ final class ParquetFile implements Closeable {
       dropPartialBounds(i);
     }
     ColumnOrder order = ColumnOrder.TYPE_ORDER(new TypeDefinedOrder());
-    thrift.reset();
+    ByteArrayOutputStream thrift = new ByteArrayOutputStream();
     Util.writeFileMetaData(
         new FileMetaData(1, schema, rows, groups)
             .setCreated_by(CREATED_BY)
@@ -147,7 +129,7 @@ final class ParquetFile implements Closeable {
     end.put(thrift.toByteArray(), 0, thrift.size());
     end.putInt(thrift.size());
     end.put(MAGIC, 0, MAGIC.length);
-    write(end.array(), end.size());
+    pages.write(end.array(), end.size(), end.size());
   }
 
   /** Iceberg takes a file's bounds from the row groups that have them, even if others do not. */
@@ -165,15 +147,6 @@ final class ParquetFile implements Closeable {
         statistics.unsetMax_value();
       }
     }
-  }
-
-  private void write(byte[] bytes, int length) {
-    try {
-      out.write(bytes, 0, length);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    position += length;
   }
 
   @Override

@@ -73,14 +73,31 @@ class LogFileWriterTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 1", "2, 7", "3, 8", "4, 9", "5, 40", "6, 505", "7, 1100"})
-  void everyReaderFindsTheSameValuesAndStatisticsForEveryType(long seed, int rows)
+  @CsvSource({
+    "1, 1, 99999",
+    "2, 7, 99999",
+    "3, 8, 99999",
+    "4, 9, 99999",
+    "5, 40, 99999",
+    "6, 505, 99999",
+    "7, 1100, 99999",
+    "8, 40, 1",
+    "9, 300, 3",
+    "10, 1100, 100"
+  })
+  void everyReaderFindsTheSameValuesAndStatisticsForEveryType(long seed, int rows, int pageBytes)
       throws Exception {
-    Random random = new Random(seed);
+    try (Compressor paging = new Compressor(1, pageBytes)) {
+      assertRandomRowsAreRead(new Random(seed), rows, paging);
+    }
+  }
+
+  private static void assertRandomRowsAreRead(Random random, int rows, Compressor paging)
+      throws Exception {
     List<Column> columns = Samples.columns();
     LogFileWriter writer =
         LogFileWriter.ofSnapshot(
-            destination(1, columns, columns.stream().map(Column::id).toList()), compressor, 5, 6);
+            destination(1, columns, columns.stream().map(Column::id).toList()), paging, 5, 6);
     Map<Field, List<Object>> expected = new LinkedHashMap<>();
     for (Column column : columns) {
       double nullShare = new double[] {0, 0, 0.02, 0.3, 0.9, 1}[random.nextInt(6)];
@@ -204,6 +221,35 @@ class LogFileWriterTest {
     assertThat(found.get("c100")).isEqualTo(expect(field(NUMBER), numbers));
     assertThat(found.get("_unfit")).isEqualTo(expect(field(MetaColumn.UNFIT), notes));
     assertThat(found.get("c102").statistics()).isEqualTo("0 null null");
+  }
+
+  @Test
+  void narrowRowsFillWholeRowGroupsOfManyPages() throws Exception {
+    LogFileWriter writer =
+        LogFileWriter.ofSnapshot(
+            destination(8, List.of(NUMBER, TEXT), List.of(102)), compressor, 1, 1);
+    List<Object> numbers = new ArrayList<>();
+    List<Object> texts = new ArrayList<>();
+    List<Object> notes = new ArrayList<>();
+    for (int row = 0; row < 130_000; row++) {
+      numbers.add(row % 7 == 0 ? null : (double) (row * 31L % 99_991));
+      texts.add("x".repeat(80) + row);
+      notes.add(row % 3 == 0 && row < 100_000 ? "{\"n\":\"" + row + "\"}" : null);
+      Samples.put(numbers.get(row), writer.column(100));
+      Samples.put(texts.get(row), writer.column(102));
+      if (notes.get(row) != null) {
+        writer.noteUnfit("n", Integer.toString(row));
+      }
+      writer.endSnapshotRow();
+    }
+    String path = lake.locate(writer.finish().path());
+    Map<Field, List<Object>> columns =
+        Map.of(field(NUMBER), numbers, field(TEXT), texts, field(MetaColumn.UNFIT), notes);
+    Map<String, Found> found = Readers.iceberg(path, List.copyOf(columns.keySet()));
+
+    columns.forEach(
+        (field, values) -> assertThat(found.get(field.name())).isEqualTo(expect(field, values)));
+    assertThat(Readers.groupRows(path)).containsExactly(122_880L, 7_120L);
   }
 
   @Test

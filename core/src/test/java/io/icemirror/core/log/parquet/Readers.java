@@ -117,6 +117,15 @@ final class Readers {
     return found;
   }
 
+  /** Returns how many rows each row group has. */
+  static List<Object> groupRows(String path) throws SQLException {
+    String sql =
+        "SELECT row_group_num_rows FROM parquet_metadata(?) WHERE column_id = 0 ORDER BY row_group_id";
+    try (Connection connection = new DuckDBDriver().connect("jdbc:duckdb:", new Properties())) {
+      return query(connection, sql, path).stream().map(row -> row.get(0)).toList();
+    }
+  }
+
   private static String duckDbStatistics(Connection connection, String path, Field field)
       throws SQLException {
     String bound = counted("CAST(%s AS " + duckDbType(field.type()) + ")", field.type());
