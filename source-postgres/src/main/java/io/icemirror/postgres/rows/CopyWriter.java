@@ -101,12 +101,7 @@ public final class CopyWriter implements AutoCloseable {
     return next;
   }
 
-  /** Writes one message of the COPY. Postgres never splits a row between messages. */
-  public void write(byte[] copyData) {
-    write(copyData, 0, copyData.length);
-  }
-
-  /** Writes a run of bytes that holds one or more whole messages' contents. */
+  /** Writes the contents of one or more messages. Postgres never splits a row between them. */
   public void write(byte[] data, int offset, int length) {
     int at = started ? offset : skipHeader(data, offset);
     while (at < offset + length) {

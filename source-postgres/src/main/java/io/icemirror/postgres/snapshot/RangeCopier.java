@@ -14,7 +14,6 @@ import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.connect.Connector;
 import io.icemirror.postgres.rows.CopyWriter;
-import io.icemirror.postgres.rows.RowLimit;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,8 +26,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
-import org.postgresql.copy.CopyOut;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -151,14 +148,13 @@ public final class RangeCopier implements AutoCloseable {
 
   private void read(Connection open, TableName table, String statement, CopyWriter writer)
       throws SQLException, InterruptedException {
-    CopyOut out = open.unwrap(PGConnection.class).getCopyAPI().copyOut(statement);
+    CopyMessages messages = new CopyMessages(open, table, statement);
     long began = System.nanoTime();
     long bytes = 0;
     long paceAt = PACE_BYTES;
-    for (byte[] row = out.readFromCopy(); row != null; row = out.readFromCopy()) {
-      RowLimit.check(row.length, table);
-      writer.write(row);
-      bytes += row.length;
+    for (int length = messages.next(); length >= 0; length = messages.next()) {
+      writer.write(messages.bytes(), 0, length);
+      bytes += length;
       if (bytes >= paceAt && bytesPerSecond > 0) {
         paceAt = bytes + PACE_BYTES;
         TimeUnit.NANOSECONDS.sleep(

@@ -125,7 +125,7 @@ final class Capture implements AutoCloseable {
               .formatted(writer.selectList(names), table.name());
       CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
       for (byte[] data = copy.readFromCopy(); data != null; data = copy.readFromCopy()) {
-        writer.write(data);
+        writer.write(data, 0, data.length);
       }
       return writer.finish();
     }
