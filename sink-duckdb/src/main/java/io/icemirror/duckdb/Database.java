@@ -112,10 +112,8 @@ public final class Database implements AutoCloseable {
 
   private static void attach(Connection connection, Path file, boolean readOnly, long deadline)
       throws SQLException, InterruptedException {
-    // Run-length encoding takes -0 and 0 for one value.
     String attach =
-        ("SET disabled_compression_methods = 'rle';"
-                + " ATTACH %s AS %s (TYPE duckdb%s); USE %2$s; DETACH memory")
+        (compression(true) + "; ATTACH %s AS %s (TYPE duckdb%s); USE %2$s; DETACH memory")
             .formatted(
                 DuckDbDialect.INSTANCE.text(file.toString()),
                 CATALOG,
@@ -135,6 +133,12 @@ public final class Database implements AutoCloseable {
         Thread.sleep(RETRY_MILLIS);
       }
     }
+  }
+
+  /** Returns the statement that chooses how rows are compressed from then on. */
+  static String compression(boolean dictionaries) {
+    // Run-length encoding takes -0 and 0 for one value.
+    return "SET disabled_compression_methods = 'rle" + (dictionaries ? "'" : ",dictionary'");
   }
 
   private static MirrorException inUse(Path file, String holder) {

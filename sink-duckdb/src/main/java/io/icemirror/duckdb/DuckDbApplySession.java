@@ -51,6 +51,7 @@ final class DuckDbApplySession implements ApplySession {
   private final DuckDbTarget target;
   private final Lake lake;
   private final ParquetFiles files;
+  private final LogSql logSql;
   private final RowSql rowSql;
   private final ViewSql viewSql;
   private Database database;
@@ -61,7 +62,7 @@ final class DuckDbApplySession implements ApplySession {
     this.lake = lake;
     this.target = target;
     this.files = files;
-    LogSql logSql = new LogSql(SQL, files);
+    this.logSql = new LogSql(SQL, files);
     this.rowSql = new RowSql(logSql);
     this.viewSql = new ViewSql(logSql);
     this.database = target.openForJob();
@@ -191,13 +192,28 @@ final class DuckDbApplySession implements ApplySession {
             step.delta(),
             step.before() == null);
     run(table, statements.prepare());
-    run(table, statements.write());
+    load(step, statements.write());
     run(table, statements.cleanup());
   }
 
   private void append(TableStep step) {
     AppliedTable table = step.after();
-    run(table, rowSql.append(table.id(), SQL.table(table.name()), table.shape(), step.delta()));
+    load(step, rowSql.append(table.id(), SQL.table(table.name()), table.shape(), step.delta()));
+  }
+
+  private void load(TableStep step, List<String> statements) {
+    run(
+        step.after(),
+        () -> {
+          boolean plain = TextCompression.needsNoDictionary(database, logSql, step);
+          if (plain) {
+            database.execute(Database.compression(false));
+          }
+          execute(statements);
+          if (plain) {
+            database.execute(Database.compression(true));
+          }
+        });
   }
 
   private void writeViews(ViewPlan plan, Set<Integer> withoutViews) {
@@ -209,16 +225,24 @@ final class DuckDbApplySession implements ApplySession {
   }
 
   private void run(AppliedTable table, List<String> statements) {
+    run(table, () -> execute(statements));
+  }
+
+  private void run(AppliedTable table, Work work) {
     try {
-      for (String statement : statements) {
-        if (Thread.currentThread().isInterrupted()) {
-          throw new MirrorException(Kind.PASSING, "The apply was interrupted.");
-        }
-        database.execute(statement);
-      }
+      work.run();
     } catch (SQLException e) {
       throw new TableFailedException(
           table.id(), "Cannot apply table " + table.name() + ": " + explain(e), e);
+    }
+  }
+
+  private void execute(List<String> statements) throws SQLException {
+    for (String statement : statements) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new MirrorException(Kind.PASSING, "The apply was interrupted.");
+      }
+      database.execute(statement);
     }
   }
 
