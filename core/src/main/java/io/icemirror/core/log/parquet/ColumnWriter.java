@@ -3,6 +3,7 @@ package io.icemirror.core.log.parquet;
 import java.util.Arrays;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Collects one column of the current row group, already in the form of its pages. */
 final class ColumnWriter implements Cells {
@@ -33,6 +34,7 @@ final class ColumnWriter implements Cells {
   private int lists;
   private int listStart = -1;
   private boolean constant;
+  private @Nullable KeyFilter filter;
 
   ColumnWriter(Field field, Tally tally) {
     this.field = field;
@@ -50,6 +52,13 @@ final class ColumnWriter implements Cells {
   /** Makes the one value that has been put the value of every row of the file. */
   void repeatForAllRows() {
     constant = true;
+  }
+
+  /** Gives the column Bloom filters if its type suits them. Call it before the first value. */
+  void filterAsKey() {
+    if (!constant && KeyFilter.suits(field.type())) {
+      filter = new KeyFilter(field);
+    }
   }
 
   /** Puts nulls until the column has so many rows. */
@@ -169,6 +178,9 @@ final class ColumnWriter implements Cells {
     if (!constant && values.size() >= compressor.pageBytes()) {
       earlier.add(fill(compressor.newPage()), count, statistics(), compressor);
       earlierRows = rows();
+      if (filter != null) {
+        filter.add(values);
+      }
       values.clear();
       startPage();
     }
@@ -176,6 +188,9 @@ final class ColumnWriter implements Cells {
 
   private void writeValues(ParquetFile file) {
     file.writePlain(field, earlier, fill(file.newPage()), count, statistics());
+    if (filter != null) {
+      filter.drain(values, rows()).ifPresent(file::addFilter);
+    }
     if (earlierRows == 0) {
       values.recycle();
     }

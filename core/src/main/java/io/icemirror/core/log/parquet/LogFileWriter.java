@@ -111,6 +111,7 @@ public final class LogFileWriter implements AutoCloseable {
   public static LogFileWriter ofChanges(Destination destination, Compressor compressor) {
     LogFileWriter writer = new LogFileWriter(destination, compressor);
     writer.rowWidth += 4 * Long.BYTES + Integer.BYTES;
+    destination.shape().key().forEach(field -> writer.writer(field).filterAsKey());
     return writer;
   }
 

@@ -9,6 +9,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ColumnOrder;
@@ -32,6 +34,10 @@ final class ParquetFile implements Closeable {
   private final Compressor compressor;
   private final PageStream pages;
   private final List<RowGroup> groups = new ArrayList<>();
+
+  /** The Bloom filters of the open row group, by the index of their column. */
+  private final Map<Integer, byte[]> filters = new TreeMap<>();
+
   private List<ColumnChunk> chunks = new ArrayList<>();
   private long groupStart;
 
@@ -98,6 +104,11 @@ final class ParquetFile implements Closeable {
     return chunk;
   }
 
+  /** Gives the column that was written last a Bloom filter. It goes after the row group. */
+  void addFilter(byte[] filter) {
+    filters.put(chunks.size() - 1, filter);
+  }
+
   void endRowGroup(int rows) {
     long bytes = 0;
     for (ColumnChunk chunk : chunks) {
@@ -107,6 +118,13 @@ final class ParquetFile implements Closeable {
         new RowGroup(chunks, bytes, rows)
             .setFile_offset(groupStart)
             .setTotal_compressed_size(size() - groupStart));
+    filters.forEach(
+        (column, filter) -> {
+          ColumnMetaData chunk = chunks.get(column).getMeta_data();
+          chunk.setBloom_filter_offset(size()).setBloom_filter_length(filter.length);
+          pages.write(filter, filter.length, filter.length);
+        });
+    filters.clear();
     chunks = new ArrayList<>();
     groupStart = size();
   }

@@ -95,9 +95,8 @@ class LogFileWriterTest {
   private static void assertRandomRowsAreRead(Random random, int rows, Compressor paging)
       throws Exception {
     List<Column> columns = Samples.columns();
-    LogFileWriter writer =
-        LogFileWriter.ofSnapshot(
-            destination(1, columns, columns.stream().map(Column::id).toList()), paging, 5, 6);
+    Destination keyed = destination(1, columns, columns.stream().map(Column::id).toList());
+    LogFileWriter writer = LogFileWriter.ofChanges(keyed, paging);
     Map<Field, List<Object>> expected = new LinkedHashMap<>();
     for (Column column : columns) {
       double nullShare = new double[] {0, 0, 0.02, 0.3, 0.9, 1}[random.nextInt(6)];
@@ -111,7 +110,7 @@ class LogFileWriterTest {
       for (Column column : columns) {
         Samples.put(expected.get(field(column)).get(row), writer.column(column.id()));
       }
-      writer.endSnapshotRow();
+      writer.endChange(Change.INSERT, 5, 4, 3, 6);
     }
     assertAllRead(writer.finish(), expected);
   }

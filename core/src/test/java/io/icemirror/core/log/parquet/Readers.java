@@ -21,11 +21,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetReaders;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.parquet.Parquet;
@@ -77,6 +79,19 @@ final class Readers {
     return found;
   }
 
+  /** Returns the rows of the row groups that Iceberg cannot rule out for a key. */
+  static long icebergReadsFor(String path, Field field, Object key) throws IOException {
+    Schema schema = new Schema(icebergField(field));
+    try (CloseableIterable<Record> records =
+        Parquet.read(org.apache.iceberg.Files.localInput(path))
+            .project(schema)
+            .filter(Expressions.equal(field.name(), key))
+            .createReaderFunc(stored -> GenericParquetReaders.buildReader(schema, stored))
+            .build()) {
+      return StreamSupport.stream(records.spliterator(), false).count();
+    }
+  }
+
   private static Types.NestedField icebergField(Field field) {
     ValueType type = field.type();
     Type element =
@@ -112,6 +127,18 @@ final class Readers {
             new Found(
                 rows.stream().map(row -> Plain.of(row.get(0))).toList(),
                 type.list() ? "" : duckDbStatistics(connection, path, field)));
+      }
+    }
+    return found;
+  }
+
+  /** Returns what a query for each key finds first. */
+  static List<Object> duckDbFinds(String path, Field field, List<Object> keys) throws SQLException {
+    List<Object> found = new ArrayList<>();
+    try (Connection connection = new DuckDBDriver().connect("jdbc:duckdb:", new Properties())) {
+      for (Object key : keys) {
+        String sql = "SELECT %s FROM read_parquet(?) WHERE %1$s = '%s' LIMIT 1";
+        query(connection, sql.formatted(field.name(), key), path).forEach(found::addAll);
       }
     }
     return found;
