@@ -102,7 +102,7 @@ public final class ChangeWriter implements AutoCloseable {
     }
     RelationWriter writer = open.get(key);
     if (writer != null && !fillsSameFile(writer.layout(), layout)) {
-      finish(writer);
+      finish(List.of(writer));
       writer = null;
     }
     if (writer == null) {
@@ -124,19 +124,17 @@ public final class ChangeWriter implements AutoCloseable {
 
   private void makeRoom(RelationWriter current) {
     if (current.file().isFull()) {
-      finish(current);
+      finish(List.of(current));
     }
     if (heldBytes > memoryBytes) {
       List<RelationWriter> bySize = new ArrayList<>(open.values());
       bySize.sort(Comparator.comparingLong(writer -> writer.file().heldBytes()));
-      for (int i = bySize.size() - 1; i >= 0 && heldBytes > memoryBytes * 3 / 4; i--) {
-        finish(bySize.get(i));
+      int kept = bySize.size();
+      for (long held = heldBytes; kept > 0 && held > memoryBytes * 3 / 4; ) {
+        held -= bySize.get(--kept).file().heldBytes();
       }
+      finish(bySize.subList(kept, bySize.size()));
     }
-  }
-
-  private void finish(RelationWriter writer) {
-    finish(List.of(writer));
   }
 
   private void finish(List<RelationWriter> writers) {
