@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Optional;
+import java.util.Properties;
 import javax.net.SocketFactory;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,13 @@ public final class KeepAliveSockets extends SocketFactory {
 
   private static final ThreadLocal<ReadAheadSocket> NEWEST = new ThreadLocal<>();
 
+  private final boolean replication;
+
+  /** Takes the properties of the connection, from the driver. */
+  public KeepAliveSockets(Properties connection) {
+    replication = connection.getProperty("replication") != null;
+  }
+
   /** Returns, once, the socket beneath the connection that this thread has just opened. */
   public static Optional<ReadAheadSocket> takeNewest() {
     ReadAheadSocket socket = NEWEST.get();
@@ -29,7 +37,7 @@ public final class KeepAliveSockets extends SocketFactory {
 
   @Override
   public Socket createSocket() throws IOException {
-    ReadAheadSocket socket = new ReadAheadSocket();
+    ReadAheadSocket socket = new ReadAheadSocket(replication);
     NEWEST.set(socket);
     socket.setKeepAlive(true);
     if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {

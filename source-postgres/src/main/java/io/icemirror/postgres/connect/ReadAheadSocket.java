@@ -3,8 +3,11 @@ package io.icemirror.postgres.connect;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketAddress;
 import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,9 +23,35 @@ public final class ReadAheadSocket extends Socket {
   /** With less than this waiting, a burst would only chase a busy sender. */
   private static final int WORTH_A_READ = 4 << 10;
 
+  private static final int NARROW_WINDOW_BYTES = 16 << 10;
+  private static final long REFILL_NANOS = 100_000;
+
+  private final boolean readInBursts;
   private @Nullable Input input;
 
-  /** Takes in what has arrived, without waiting, and returns how much can now be read. */
+  ReadAheadSocket(boolean readInBursts) {
+    this.readInBursts = readInBursts;
+  }
+
+  /**
+   * A narrow window makes the server keep its messages until the next burst; otherwise its
+   * congestion window grows until each is a packet again. On Linux's loopback a read refills the
+   * window at once, but over a network it would limit the rate. It is set before the handshake, so
+   * that the server's packets fit it.
+   */
+  @Override
+  public void connect(SocketAddress server, int timeoutMillis) throws IOException {
+    if (readInBursts
+        && server instanceof InetSocketAddress address
+        && !address.isUnresolved()
+        && address.getAddress().isLoopbackAddress()
+        && "Linux".equals(System.getProperty("os.name"))) {
+      setReceiveBufferSize(NARROW_WINDOW_BYTES);
+    }
+    super.connect(server, timeoutMillis);
+  }
+
+  /** Takes in what the server has sent so far, and returns how much can now be read. */
   public int gather() throws IOException {
     return input().gather();
   }
@@ -56,14 +85,24 @@ public final class ReadAheadSocket extends Socket {
       System.arraycopy(bytes, pos, bytes, 0, count - pos);
       count -= pos;
       pos = 0;
-      while (count < MOST_BYTES && direct.available() >= WORTH_A_READ) {
+      int last = 0;
+      while (count < MOST_BYTES && hasMore(last)) {
         if (count == bytes.length) {
           bytes = Arrays.copyOf(bytes, 2 * count);
           buf = bytes;
         }
-        count += Math.max(0, direct.read(bytes, count, bytes.length - count));
+        last = Math.max(0, direct.read(bytes, count, bytes.length - count));
+        count += last;
       }
       return count;
+    }
+
+    /** After a read that may have emptied a full window, gives the server a moment to fill it. */
+    private boolean hasMore(int lastRead) throws IOException {
+      if (lastRead >= NARROW_WINDOW_BYTES / 2 && direct.available() < WORTH_A_READ) {
+        LockSupport.parkNanos(REFILL_NANOS);
+      }
+      return direct.available() >= WORTH_A_READ;
     }
   }
 }

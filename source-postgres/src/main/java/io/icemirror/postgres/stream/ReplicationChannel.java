@@ -22,8 +22,9 @@ import org.postgresql.replication.LogSequenceNumber;
  * that does makes the server pay for a wake-up with every small message, which halves its speed.
  */
 final class ReplicationChannel {
-  /** With less than this in the socket, the reader has caught up with the server. */
+  // The reader is behind the server if so much waits in the socket, or so much came in one burst.
   private static final int PLENTY_BYTES = 64 << 10;
+  private static final int LONG_BURST_BYTES = 1 << 20;
 
   /** What the driver and TLS may have taken from the socket and not yet handed on. */
   private static final int BUFFERED_BYTES = 32 << 10;
@@ -35,9 +36,9 @@ final class ReplicationChannel {
   private final @Nullable ReadAheadSocket socket;
   private @Nullable CopyDual stream;
 
-  // How much to read before the next look at the socket, and whether the last poll gave nothing.
+  // How much to read before the next look at the socket, and whether a pause may come first.
   private long budget;
-  private boolean rested;
+  private boolean mayPause;
 
   ReplicationChannel(Sessions sessions) throws SQLException {
     KeepAliveSockets.takeNewest();
@@ -78,7 +79,7 @@ final class ReplicationChannel {
       budget = nextBurst();
     }
     byte[] message = budget > 0 ? read() : null;
-    rested = message == null;
+    mayPause &= message != null;
     budget = message == null ? 0 : budget - FRAME_BYTES - message.length;
     return message;
   }
@@ -87,9 +88,12 @@ final class ReplicationChannel {
     if (socket == null) {
       return PLENTY_BYTES;
     }
-    return rested || socket.getInputStream().available() >= PLENTY_BYTES
-        ? Math.max(socket.gather(), BUFFERED_BYTES)
-        : 0;
+    if (mayPause && socket.getInputStream().available() < PLENTY_BYTES) {
+      return 0;
+    }
+    int gathered = socket.gather();
+    mayPause = gathered < LONG_BURST_BYTES;
+    return Math.max(gathered, BUFFERED_BYTES);
   }
 
   private byte @Nullable [] read() throws SQLException, IOException {

@@ -14,15 +14,16 @@ import java.net.SocketTimeoutException;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadAheadSocketTest {
-  private final ReadAheadSocket socket = new ReadAheadSocket();
+  private ReadAheadSocket socket;
   private Socket peer;
 
-  @BeforeEach
-  void connect() throws IOException {
+  private void connect(boolean inBursts) throws IOException {
+    socket = new ReadAheadSocket(inBursts);
     try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       socket.connect(server.getLocalSocketAddress());
       peer = server.accept();
@@ -35,8 +36,10 @@ class ReadAheadSocketTest {
     peer.close();
   }
 
-  @Test
-  void bytesKeepTheirOrderAndTheBufferStopsGrowing() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void bytesKeepTheirOrderAndTheBufferStopsGrowing(boolean inBursts) throws Exception {
+    connect(inBursts);
     Random random = new Random(1);
     byte[] sent = new byte[20 << 20];
     random.nextBytes(sent);
@@ -65,6 +68,7 @@ class ReadAheadSocketTest {
   /** The driver looks for a message by letting a read time out. */
   @Test
   void timeOutLosesNothing() throws IOException {
+    connect(true);
     InputStream in = socket.getInputStream();
     socket.setSoTimeout(1);
     assertThatThrownBy(in::read).isInstanceOf(SocketTimeoutException.class);
