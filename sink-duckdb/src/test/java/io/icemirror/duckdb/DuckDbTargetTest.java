@@ -11,6 +11,7 @@ import io.icemirror.core.apply.SqlSession;
 import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.plan.Delta;
@@ -58,6 +59,34 @@ class DuckDbTargetTest {
   @AfterEach
   void close() {
     rig.close();
+  }
+
+  @Test
+  void manyChangesWaitForCaptureToCatchUpUnlessSomeoneAsks() throws Exception {
+    Path folder = Files.createDirectory(temporary.resolve("slow"));
+    HandLog slow =
+        new HandLog(
+            Rig.MIRROR,
+            new LogConfig(folder + "/lake", Duration.ofMinutes(5), Duration.ofDays(7), Map.of()));
+    try (Rig behind = new Rig(folder, slow, apply -> new DuckDbConfig(folder + "/db", apply))) {
+      HandTable table = slow.create("t", "id int key");
+      behind.restart(Rig.ON_REQUEST, 2);
+      behind.apply();
+      for (int id = 1; id <= 8; id++) {
+        table.insert(id);
+        if (id == 4) {
+          slow.log(new Operation.Marked("ask", true));
+        }
+        slow.commitAged(Duration.ofHours(9 - id));
+        while (behind.applier().round()) {
+          assertThat(id).as("the batch that starts an apply").isEqualTo(4);
+        }
+      }
+      assertThat(behind.rows(table.name())).containsExactlyInAnyOrder("1", "2", "3", "4");
+
+      behind.follow();
+      behind.assertMirrored(table);
+    }
   }
 
   @Test

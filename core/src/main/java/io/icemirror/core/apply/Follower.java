@@ -3,6 +3,7 @@ package io.icemirror.core.apply;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.Request;
 import io.icemirror.core.log.Requests;
+import io.icemirror.core.model.Backlog;
 import io.icemirror.core.model.Faults;
 import io.icemirror.core.model.Faults.Point;
 import io.icemirror.core.model.LogState;
@@ -30,12 +31,16 @@ import org.slf4j.LoggerFactory;
 final class Follower {
   private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
 
+  /** During a {@link Backlog} the views are at least this old anyway. */
+  private static final long BACKLOG_REFRESH_MILLIS = 10_000;
+
   private final Lake lake;
   private final Target target;
   private final TargetFactory factory;
   private final ApplyConfig config;
   private final Planner.Rules rules;
   private final ApplyReport report;
+  private final Backlog backlog;
   private final TableFailures failures = new TableFailures();
 
   /** The views as the target has them, as far as that is known. */
@@ -79,6 +84,7 @@ final class Follower {
             config.staleTables() == ApplyConfig.StaleTables.SKIP,
             stepRows);
     this.report = report;
+    this.backlog = new Backlog(lake.config().batchInterval());
   }
 
   /** After a failure nothing is known of the target: a write may have taken effect. */
@@ -101,6 +107,7 @@ final class Follower {
   boolean follow(LogState log, List<Requests.Pending> requests) throws InterruptedException {
     report.start(log);
     report.suspended = false;
+    backlog.note(log);
     boolean more = false;
     try {
       if (noteAsks(log, requests)) {
@@ -212,7 +219,6 @@ final class Follower {
     ApplyPlan plan = next.plan();
     Outlook outlook = new Outlook(log, state(), applied);
     if (askedThrough > applied
-        || next.partial()
         || failures.anyDue()
         || !plan.removals().isEmpty()
         || plan.steps().stream().anyMatch(step -> step.reshapes() || outlook.isBehind(step.id()))
@@ -224,6 +230,8 @@ final class Follower {
       lastApply = Math.min(lastApply, outlook.oldestPendingTime().orElse(lastApply));
     }
     restUntil = lastApply + config.applyInterval().toMillis();
+    // A full step need not wait for the interval, only for capture.
+    restUntil = next.partial() ? Math.min(restUntil, backlog.until()) : restUntil;
     return System.currentTimeMillis() >= restUntil;
   }
 
@@ -277,7 +285,10 @@ final class Follower {
       if (!unknown && config.liveInterval().compareTo(config.applyInterval()) >= 0) {
         return;
       }
-      long due = lastRefresh + config.liveInterval().toMillis();
+      long due =
+          Math.max(
+              lastRefresh + config.liveInterval().toMillis(),
+              Math.min(lastRefresh + BACKLOG_REFRESH_MILLIS, backlog.until()));
       if (!unknown && System.currentTimeMillis() < due) {
         restUntil = Math.min(restUntil, due);
         return;

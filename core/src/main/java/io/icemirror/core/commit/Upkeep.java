@@ -3,6 +3,7 @@ package io.icemirror.core.commit;
 import io.icemirror.core.log.Housekeeper;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.Publisher;
+import io.icemirror.core.model.Backlog;
 import io.icemirror.core.model.Backoff;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
@@ -25,10 +26,6 @@ import org.slf4j.LoggerFactory;
 public final class Upkeep implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
-
-  /** A batch whose last transaction is older than this is part of a backlog. */
-  private static final Duration BEHIND = Duration.ofSeconds(10);
-
   private static final Duration LONGEST_YIELD = Duration.ofMinutes(1);
 
   private final List<Thread> threads = new ArrayList<>();
@@ -37,12 +34,11 @@ public final class Upkeep implements AutoCloseable {
   // Guarded by this. The housekeeper rests from its proposal until the commit that took it.
   private List<Operation> proposed = List.of();
   private boolean taken;
-  private long commitTime;
   private long handedOverAt = System.nanoTime();
-  private final long behindMillis;
+  private final Backlog backlog;
 
   public Upkeep(Lake lake) {
-    behindMillis = BEHIND.plus(lake.config().batchInterval()).toMillis();
+    backlog = new Backlog(lake.config().batchInterval());
     Publisher publisher = new Publisher(lake);
     Housekeeper housekeeper = new Housekeeper(lake);
     start("icemirror-publisher", publisher::publish, publisher::pause);
@@ -56,15 +52,13 @@ public final class Upkeep implements AutoCloseable {
   }
 
   /**
-   * Takes the newest state of a log whose epoch this job holds. A backlog fills the source's disk,
-   * so while capture works one off, the upkeep gets only a state now and then.
+   * Takes the newest state of a log whose epoch this job holds. While capture works off a {@link
+   * Backlog}, the upkeep gets only a state now and then.
    */
   public synchronized void committed(LogState state) {
-    boolean backlog =
-        state.commitTime() > commitTime
-            && System.currentTimeMillis() - state.commitTime() > behindMillis;
-    commitTime = state.commitTime();
-    if (!backlog || taken || System.nanoTime() - handedOverAt > LONGEST_YIELD.toNanos()) {
+    if (!backlog.note(state)
+        || taken
+        || System.nanoTime() - handedOverAt > LONGEST_YIELD.toNanos()) {
       newest.set(state);
       handedOverAt = System.nanoTime();
     }

@@ -94,9 +94,14 @@ public final class HandLog implements AutoCloseable {
 
   /** Appends all that was done since the last commit, and returns its position. */
   public long commit() {
+    return commitAged(Duration.ZERO);
+  }
+
+  /** Does the same for transactions that the source committed so long ago. */
+  public long commitAged(Duration age) {
     tables.forEach(HandTable::flush);
     LogState base = state();
-    Entry entry = base.next(commitLsn + 1, System.currentTimeMillis(), pending);
+    Entry entry = base.next(commitLsn + 1, System.currentTimeMillis() - age.toMillis(), pending);
     pending.clear();
     commitLsn += 1_000_000;
     // A later transaction may have made its changes at earlier positions.
