@@ -30,7 +30,7 @@ final class Applies {
       mirror.stop();
       mirror.lake().requests().setSuspended(true);
       Workload.change(rig, 1, changes, 5, 100);
-      rig.execute("CHECKPOINT");
+      rig.flush();
       double captured = mirror.capture(Workload.logRows(changes)).seconds();
       double applied = apply(mirror, mirror.awaitChanges(Workload.logRows(changes)));
 

@@ -19,7 +19,7 @@ final class Backlogs {
       mirror.stop();
       Yardsticks.createSlots(rig);
       Workload.change(rig, 1, changes, 1, perTransaction);
-      rig.execute("CHECKPOINT");
+      rig.flush();
       received = Yardsticks.receive(rig);
       ours = mirror.capture(Workload.logRows(changes));
       mirror.catchUp();

@@ -83,6 +83,17 @@ final class Rig implements AutoCloseable {
     }
   }
 
+  /**
+   * Puts everything written so far on disk. With {@code fsync} off, a checkpoint only hands pages
+   * to the kernel, which would write them in the middle of whatever is timed next.
+   */
+  void flush() throws IOException, InterruptedException, SQLException {
+    execute("CHECKPOINT");
+    try (Child sync = new Child(folder, List.of("sync"), Map.of(), false)) {
+      sync.await();
+    }
+  }
+
   String value(String query) throws SQLException {
     return Objects.requireNonNull(Sql.rows(connection, query).get(0).get(0), query);
   }

@@ -38,7 +38,7 @@ final class Workload {
 
   private Workload() {}
 
-  static void createAccounts(Rig rig, String table, int rows) throws SQLException {
+  static void createAccounts(Rig rig, String table, int rows) throws Exception {
     rig.execute("CREATE TABLE " + table + " (id int, branch int, balance int, note text)");
     insertAccounts(rig, table, 1, rows);
     settle(rig, table);
@@ -50,7 +50,7 @@ final class Workload {
             .formatted(table, ACCOUNT, first, first + rows - 1));
   }
 
-  static void createOrders(Rig rig, int rows) throws SQLException {
+  static void createOrders(Rig rig, int rows) throws Exception {
     rig.execute(
         """
         CREATE TABLE %s AS
@@ -62,9 +62,9 @@ final class Workload {
   }
 
   /** Leaves no hint bits to set and no pages to write, which the first reader would pay for. */
-  private static void settle(Rig rig, String table) throws SQLException {
-    rig.execute(
-        "ALTER TABLE " + table + " ADD PRIMARY KEY (id)", "VACUUM ANALYZE " + table, "CHECKPOINT");
+  private static void settle(Rig rig, String table) throws Exception {
+    rig.execute("ALTER TABLE " + table + " ADD PRIMARY KEY (id)", "VACUUM ANALYZE " + table);
+    rig.flush();
   }
 
   /** Changes the accounts from {@code first} on, one in every {@code stride}, each once. */
