@@ -52,7 +52,16 @@ public final class DuckDbDialect implements Dialect {
   public String type(ValueType type) {
     String element =
         switch (type.kind()) {
-          case BOOLEAN, SMALLINT, FLOAT, DOUBLE, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, UUID ->
+          case BOOLEAN,
+              SMALLINT,
+              FLOAT,
+              DOUBLE,
+              DATE,
+              TIME,
+              TIMESTAMP,
+              TIMESTAMPTZ,
+              INTERVAL,
+              UUID ->
               type.kind().name();
           case INT -> "INTEGER";
           case LONG -> "BIGINT";

@@ -131,7 +131,7 @@ final class SampleLog implements AutoCloseable {
             cells.putLong(
                 ChronoUnit.MICROS.between(
                     EPOCH, LocalDateTime.parse(text.replace(' ', 'T').replace("+00", ""))));
-        case STRING, UUID, JSON, JSONB -> cells.putString(text);
+        case STRING, INTERVAL, UUID, JSON, JSONB -> cells.putString(text);
         case BINARY -> cells.putBytes(HexFormat.of().parseHex(text), 0, text.length() / 2);
       }
     }

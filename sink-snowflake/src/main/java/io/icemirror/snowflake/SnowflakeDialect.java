@@ -29,6 +29,8 @@ record SnowflakeDialect(boolean icebergTables, OwnObjects own) implements Dialec
         MAX_TEXT_BYTES,
         MAX_BINARY_BYTES,
         icebergTables,
+        false,
+        Set.of("float[]", "double[]", "jsonb"),
         Set.of(
             "current_date",
             "current_time",
@@ -74,7 +76,7 @@ record SnowflakeDialect(boolean icebergTables, OwnObjects own) implements Dialec
       case TIME -> "TIME(6)";
       case TIMESTAMP -> "TIMESTAMP_NTZ(6)";
       case TIMESTAMPTZ -> "TIMESTAMP_LTZ(6)";
-      case STRING, UUID, JSON, JSONB -> TEXT;
+      case STRING, INTERVAL, UUID, JSON, JSONB -> TEXT;
       case BINARY -> "BINARY(" + MAX_BINARY_BYTES + ")";
     };
   }
@@ -92,7 +94,7 @@ record SnowflakeDialect(boolean icebergTables, OwnObjects own) implements Dialec
       case SMALLINT, INT -> "INT";
       case LONG -> "LONG";
       case FLOAT, DOUBLE -> "DOUBLE";
-      case STRING, UUID, JSON, JSONB -> "STRING";
+      case STRING, INTERVAL, UUID, JSON, JSONB -> "STRING";
       case BINARY -> "BINARY";
       case BOOLEAN, DECIMAL, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> type(type);
     };

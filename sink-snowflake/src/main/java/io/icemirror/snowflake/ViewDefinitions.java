@@ -170,7 +170,7 @@ final class ViewDefinitions {
   private static boolean mayBeToasted(ValueType type) {
     return type.list()
         || switch (type.kind()) {
-          case DECIMAL, STRING, JSON, JSONB, BINARY -> true;
+          case DECIMAL, INTERVAL, STRING, JSON, JSONB, BINARY -> true;
           case BOOLEAN,
               SMALLINT,
               INT,

@@ -63,7 +63,7 @@ final class ChangeLogSchema {
           case TIME -> Types.TimeType.get();
           case TIMESTAMP -> Types.TimestampType.withoutZone();
           case TIMESTAMPTZ -> Types.TimestampType.withZone();
-          case STRING, UUID, JSON, JSONB -> Types.StringType.get();
+          case STRING, INTERVAL, UUID, JSON, JSONB -> Types.StringType.get();
           case BINARY -> Types.BinaryType.get();
         };
     return Types.NestedField.optional(

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param initial what rows from before {@code since} hold: a string, or an array of strings and
  *     nulls, in a form that SQL casts to the type (ISO dates, "+00" for UTC, hex digits for bytes)
  * @param castFrom the field whose values such rows hold instead, after a lossless cast; or 0
+ * @param widening null unless the field took over from {@code castFrom} for a value that did not
+ *     fit
  */
 public record Column(
     int id,
@@ -25,7 +27,11 @@ public record Column(
     int since,
     int until,
     @Nullable JsonNode initial,
-    int castFrom) {
+    int castFrom,
+    @Nullable Widening widening) {
+  /** Which ends of the former field's range stand for infinity, in a target that has none. */
+  public record Widening(boolean lowIsInfinite, boolean highIsInfinite) {}
+
   /** The LONG column of a partitioned table that holds each row's part. */
   public static final String PARTITION = "_partition";
 
@@ -43,6 +49,20 @@ public record Column(
     initial = initial == null || initial.isNull() ? null : initial;
   }
 
+  /** Makes a field that is no widening of another. */
+  public Column(
+      int id,
+      int slot,
+      String name,
+      @Nullable String sourceName,
+      ValueType type,
+      int since,
+      int until,
+      @Nullable JsonNode initial,
+      int castFrom) {
+    this(id, slot, name, sourceName, type, since, until, initial, castFrom, null);
+  }
+
   /** Returns a column that a table has had from its first shape. */
   public static Column of(int id, String name, ValueType type) {
     return new Column(id, id, name, name, type, 1, 0, null, 0);
@@ -58,12 +78,22 @@ public record Column(
   }
 
   public Column named(String newName, @Nullable String newSourceName) {
-    return new Column(id, slot, newName, newSourceName, type, since, until, initial, castFrom);
+    return new Column(
+        id, slot, newName, newSourceName, type, since, until, initial, castFrom, widening);
   }
 
   /** Returns this field as history shows it from the given shape version on. */
   public Column retiredAt(int version) {
     return new Column(
-        id, slot, name + "$retired_" + id, sourceName, type, since, version, initial, castFrom);
+        id,
+        slot,
+        name + "$retired_" + id,
+        sourceName,
+        type,
+        since,
+        version,
+        initial,
+        castFrom,
+        widening);
   }
 }

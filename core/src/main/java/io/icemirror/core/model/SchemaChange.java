@@ -12,6 +12,7 @@ public record SchemaChange(Kind kind, String detail) {
     COLUMN_ADDED,
     COLUMN_RENAMED,
     COLUMN_RETYPED,
+    COLUMN_WIDENED,
     COLUMN_DROPPED,
     KEY_CHANGED,
     TARGET_RENAMED

@@ -64,6 +64,28 @@ public record TableShape(
         .findFirst();
   }
 
+  /** Returns the current field that is the given one, or took over from it by widenings alone. */
+  public Optional<Column> widestOf(int fieldId) {
+    for (Column column : columns) {
+      Column step = column;
+      while (step.id() != fieldId && step.widening() != null) {
+        step = field(step.castFrom());
+      }
+      if (step.id() == fieldId) {
+        return Optional.of(column);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Returns whether rows with these fields give every current field, but for widenings. */
+  public boolean isGivenBy(List<Integer> fields) {
+    List<Integer> current = fieldIds();
+    return current.equals(fields)
+        || current.equals(
+            fields.stream().map(id -> widestOf(id).map(Column::id).orElse(0)).toList());
+  }
+
   /** Returns the next version, which differs only in its name in the target. */
   public TableShape withTarget(TableName name) {
     return withNames(source, name);

@@ -46,10 +46,7 @@ public record TableState(
    */
   public boolean wants(long part, long wantedAt, List<Integer> fields) {
     Part found = parts.get(part);
-    return mirrored()
-        && found != null
-        && found.wantedAt() == wantedAt
-        && shape.fieldIds().equals(fields);
+    return mirrored() && found != null && found.wantedAt() == wantedAt && shape.isGivenBy(fields);
   }
 
   public boolean awaitsSnapshot() {

@@ -4,11 +4,14 @@ import java.io.Serializable;
 import java.util.Set;
 
 /**
- * What the target cannot hold. Capture applies these, so that such values are counted as unfit.
+ * What the target cannot hold. Capture chooses and widens the log's types by these.
  *
- * @param maxScale decimals with more places are carried as text
- * @param exactJsonNumbers whether the target keeps every number inside JSONB; if not, a document
- *     with a number that fits no decimal of 38 digits is stored but counted
+ * @param maxScale the most places of a decimal
+ * @param exactJsonNumbers whether the target keeps every number inside JSONB; if not, a column with
+ *     a number that fits no decimal of 38 digits becomes text
+ * @param wideTimes whether it has infinity, years beyond 1 to 9999, the time 24:00, and intervals
+ * @param unspelled the types, by their {@link ValueType#toString} without digits, whose values its
+ *     SQL cannot turn into exactly the source's text
  * @param reservedColumns lower-case names that a column cannot have
  */
 public record TargetLimits(
@@ -16,12 +19,28 @@ public record TargetLimits(
     int maxTextBytes,
     int maxBinaryBytes,
     boolean exactJsonNumbers,
+    boolean wideTimes,
+    Set<String> unspelled,
     Set<String> reservedColumns)
     implements Serializable {
+
   public static final TargetLimits NONE =
-      new TargetLimits(38, Integer.MAX_VALUE, Integer.MAX_VALUE, true, Set.of());
+      new TargetLimits(
+          38,
+          Integer.MAX_VALUE,
+          Integer.MAX_VALUE,
+          true,
+          true,
+          Set.of("float[]", "double[]"),
+          Set.of());
 
   public TargetLimits {
+    unspelled = Set.copyOf(unspelled);
     reservedColumns = Set.copyOf(reservedColumns);
+  }
+
+  /** Returns whether a column of this type can be widened to text without a snapshot. */
+  public boolean spells(ValueType type) {
+    return !unspelled.contains(type.toString().replaceFirst("\\(.*\\)", ""));
   }
 }

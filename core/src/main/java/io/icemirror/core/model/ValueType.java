@@ -9,7 +9,7 @@ import java.util.Locale;
  * @param list whether the column holds one-dimensional lists of such values
  */
 public record ValueType(Kind kind, int precision, int scale, boolean list) {
-  /** SMALLINT is stored as an int; UUID, JSON and JSONB are stored as strings. */
+  /** SMALLINT is stored as an int; INTERVAL, UUID, JSON and JSONB are stored as strings. */
   public enum Kind {
     BOOLEAN,
     SMALLINT,
@@ -26,7 +26,8 @@ public record ValueType(Kind kind, int precision, int scale, boolean list) {
     UUID,
     JSON,
     JSONB,
-    BINARY
+    BINARY,
+    INTERVAL
   }
 
   public static ValueType of(Kind kind) {

@@ -60,7 +60,7 @@ final class RowHash {
       case FLOAT, DOUBLE -> floating("CAST(" + value + " AS DOUBLE PRECISION)");
       case DATE -> asText(value + " - CAST('1970-01-01' AS DATE)");
       case TIME, TIMESTAMP, TIMESTAMPTZ -> asText(digests.micros(value, type.kind()));
-      case STRING, JSON, JSONB -> digests.md5(asText(value));
+      case STRING, INTERVAL, JSON, JSONB -> digests.md5(asText(value));
       case BINARY -> "MD5(" + value + ")";
     };
   }

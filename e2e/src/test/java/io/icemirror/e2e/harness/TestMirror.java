@@ -156,7 +156,9 @@ public final class TestMirror implements AutoCloseable {
             keep,
             manage,
             source.snapshotConnections(),
-            source.snapshotBytesPerSecond());
+            source.snapshotBytesPerSecond(),
+            source.hashKey(),
+            source.targetSchemas());
     return this;
   }
 
@@ -169,7 +171,32 @@ public final class TestMirror implements AutoCloseable {
             source.keepIdentity(),
             source.manage(),
             connections,
-            bytesPerSecond);
+            bytesPerSecond,
+            source.hashKey(),
+            source.targetSchemas());
+    return this;
+  }
+
+  public TestMirror hashKey(String key) {
+    return shape(Secret.literal(key), source.targetSchemas());
+  }
+
+  public TestMirror schemas(Map<String, String> schemas) {
+    return shape(source.hashKey(), schemas);
+  }
+
+  private TestMirror shape(Secret key, Map<String, String> schemas) {
+    source =
+        new SourceConfig(
+            source.url(),
+            source.tables(),
+            source.exclude(),
+            source.keepIdentity(),
+            source.manage(),
+            source.snapshotConnections(),
+            source.snapshotBytesPerSecond(),
+            key,
+            schemas);
     return this;
   }
 

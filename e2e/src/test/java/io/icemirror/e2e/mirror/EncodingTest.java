@@ -7,6 +7,7 @@ import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,8 +41,15 @@ class EncodingTest {
     recreateIn(encoding);
     mirror.tables(
         List.of(
-            new TableSpec(TablePattern.parse("app.kept"), List.of(), List.of("hidden"), List.of()),
-            new TableSpec(TablePattern.parse("app.*"), List.of(), List.of(), List.of())));
+            new TableSpec(
+                TablePattern.parse("app.kept"),
+                List.of(),
+                List.of("hidden"),
+                Map.of(),
+                List.of(),
+                null),
+            new TableSpec(
+                TablePattern.parse("app.*"), List.of(), List.of(), Map.of(), List.of(), null)));
     mirror.exclude("app.other");
     mirror.write(
         """

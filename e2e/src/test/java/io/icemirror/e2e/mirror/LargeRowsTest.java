@@ -72,8 +72,15 @@ class LargeRowsTest {
   void aHeapOfOneGigabyteTakes128MegabytesAndLargerRowsStopNoOtherTable() {
     mirror.tables(
         List.of(
-            new TableSpec(TablePattern.parse("app.files"), List.of(), List.of("hidden"), List.of()),
-            new TableSpec(TablePattern.parse("app.*"), List.of(), List.of(), List.of())));
+            new TableSpec(
+                TablePattern.parse("app.files"),
+                List.of(),
+                List.of("hidden"),
+                Map.of(),
+                List.of(),
+                null),
+            new TableSpec(
+                TablePattern.parse("app.*"), List.of(), List.of(), Map.of(), List.of(), null)));
     mirror.exclude("app.other");
     mirror.write(
         """

@@ -52,7 +52,8 @@ class RefusalTest {
   }
 
   private static TableSpec hiding(String pattern, String column) {
-    return new TableSpec(TablePattern.parse(pattern), List.of(), List.of(column), List.of());
+    return new TableSpec(
+        TablePattern.parse(pattern), List.of(), List.of(column), Map.of(), List.of(), null);
   }
 
   @Test

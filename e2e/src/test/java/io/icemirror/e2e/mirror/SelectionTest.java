@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.model.TableName;
 import io.icemirror.e2e.harness.TestMirror;
+import io.icemirror.postgres.config.Pin;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
 import io.icemirror.testkit.postgres.Sql;
@@ -15,6 +16,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -30,7 +32,13 @@ class SelectionTest {
 
   private static TableSpec spec(
       String table, List<String> only, List<String> hidden, List<String> text) {
-    return new TableSpec(TablePattern.parse(table), only, hidden, text);
+    return new TableSpec(
+        TablePattern.parse(table),
+        only,
+        hidden,
+        text.stream().collect(Collectors.toMap(column -> column, column -> Pin.TEXT)),
+        List.of(),
+        null);
   }
 
   @Test

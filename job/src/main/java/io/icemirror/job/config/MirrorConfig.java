@@ -7,6 +7,7 @@ import io.icemirror.postgres.config.SourceConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -40,13 +41,14 @@ public record MirrorConfig(
     Document document = new Document(file);
     Section top = document.parse().allowing("name", "source", "log", "target", "pipes");
     String name = top.require("name").parsed(MirrorConfig::name);
-    SourceConfig source =
-        top.keys().contains("source") ? SourceSection.read(top.section("source")) : null;
+    boolean hasSource = top.keys().contains("source");
+    Map<String, String> schemas = TargetSection.schemas(top.section("target"), hasSource);
+    SourceConfig source = hasSource ? SourceSection.read(top.section("source"), schemas) : null;
     LogConfig log = LogSection.read(top.section("log"));
     TargetFactory target = TargetSection.read(top.section("target"), name);
     PipesConfig pipes = PipesSection.read(top.section("pipes"));
     Duration verifyInterval =
-        TargetSection.verifyInterval(top.section("target"), source != null).orElse(null);
+        TargetSection.verifyInterval(top.section("target"), hasSource).orElse(null);
     return new MirrorConfig(name, source, log, target, pipes, verifyInterval, document.warnings());
   }
 

@@ -1,11 +1,15 @@
 package io.icemirror.job.config;
 
 import io.icemirror.core.model.Secret;
+import io.icemirror.postgres.config.Pin;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the {@code source} section. */
 final class SourceSection {
@@ -15,7 +19,7 @@ final class SourceSection {
 
   private SourceSection() {}
 
-  static SourceConfig read(Section section) {
+  static SourceConfig read(Section section, Map<String, String> targetSchemas) {
     section.allowing(
         "url",
         "tables",
@@ -23,7 +27,8 @@ final class SourceSection {
         "replica-identity",
         "manage",
         "snapshot-connections",
-        "snapshot-rate");
+        "snapshot-rate",
+        "hash-key");
     Secret url = url(section.require("url"));
     List<TableSpec> tables =
         section.require("tables").list().stream().map(SourceSection::table).toList();
@@ -43,7 +48,22 @@ final class SourceSection {
             .find("snapshot-connections")
             .map(value -> value.integer(1, 64))
             .orElse(SourceConfig.DEFAULT_SNAPSHOT_CONNECTIONS),
-        section.find("snapshot-rate").map(value -> value.parsed(SourceSection::rate)).orElse(0L));
+        section.find("snapshot-rate").map(value -> value.parsed(SourceSection::rate)).orElse(0L),
+        hashKey(section, tables),
+        targetSchemas);
+  }
+
+  private static @Nullable Secret hashKey(Section section, List<TableSpec> tables) {
+    Secret key = section.find("hash-key").map(Value::secret).orElse(null);
+    if (tables.stream().allMatch(table -> table.hashColumns().isEmpty())) {
+      return null;
+    }
+    if (key == null) {
+      throw section.mistake(
+          "hash-key",
+          "is required by hash-columns. Put a long random text in a private file, and write ${file:PATH}.");
+    }
+    return key;
   }
 
   private static Secret url(Value value) {
@@ -67,7 +87,9 @@ final class SourceSection {
     if (!item.isSection()) {
       return TableSpec.of(item.parsed(TablePattern::parse));
     }
-    Section table = item.section().allowing("name", "columns", "exclude-columns", "types");
+    Section table =
+        item.section()
+            .allowing("name", "columns", "exclude-columns", "types", "hash-columns", "where");
     TablePattern pattern = table.require("name").parsed(TablePattern::parse);
     List<String> columns = names(table, "columns");
     List<String> excluded = names(table, "exclude-columns");
@@ -78,8 +100,20 @@ final class SourceSection {
       throw table.mistake("exclude-columns", "cannot be combined with columns. Keep one of them.");
     }
     Section types = table.section("types");
-    types.keys().forEach(column -> types.require(column).choice("text"));
-    return new TableSpec(pattern, columns, excluded, List.copyOf(types.keys()));
+    Map<String, Pin> pins = new LinkedHashMap<>();
+    List<String> hashed = names(table, "hash-columns");
+    for (String column : types.keys()) {
+      pins.put(column, types.require(column).parsed(Pin::parse));
+      if (hashed.contains(column)) {
+        throw types.mistake(column, "is hashed, and a hash is text. Remove it from types.");
+      }
+    }
+    // Left empty by mistake, either rule would show what it was to hide.
+    if (table.keys().contains("hash-columns") && hashed.isEmpty()) {
+      throw table.mistake("hash-columns", "is empty. List columns, or remove the key.");
+    }
+    String where = table.keys().contains("where") ? table.require("where").text().strip() : null;
+    return new TableSpec(pattern, columns, excluded, pins, hashed, where);
   }
 
   private static List<String> names(Section table, String key) {

@@ -4,13 +4,21 @@ import io.icemirror.core.apply.ApplyConfig;
 import io.icemirror.core.apply.TargetFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Reads the {@code target} section: its type, and the keys that all types share. */
 final class TargetSection {
   static final List<String> SHARED_KEYS =
       List.of(
-          "type", "apply-interval", "live-interval", "on-drop", "stale-tables", "verify-interval");
+          "type",
+          "apply-interval",
+          "live-interval",
+          "on-drop",
+          "stale-tables",
+          "verify-interval",
+          "schemas");
 
   private TargetSection() {}
 
@@ -20,6 +28,16 @@ final class TargetSection {
     return type.equals("snowflake")
         ? SnowflakeSection.read(section)
         : DuckDbSection.read(section, mirror);
+  }
+
+  /** Returns, by source schema, its name in the target. */
+  static Map<String, String> schemas(Section section, boolean hasSource) {
+    Section schemas = section.section("schemas");
+    if (!schemas.keys().isEmpty() && !hasSource) {
+      throw section.mistake("schemas", "needs a source whose schemas it renames.");
+    }
+    return schemas.keys().stream()
+        .collect(Collectors.toMap(schema -> schema, schema -> schemas.require(schema).text()));
   }
 
   static Optional<Duration> verifyInterval(Section section, boolean hasSource) {

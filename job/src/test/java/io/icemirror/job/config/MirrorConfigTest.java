@@ -9,6 +9,7 @@ import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Secret;
 import io.icemirror.duckdb.DuckDbConfig;
+import io.icemirror.postgres.config.Pin;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
@@ -96,7 +97,9 @@ class MirrorConfigTest {
             TablePattern.parse("billing.invoices"),
             List.of(),
             List.of("card_number", "no", "007"),
-            List.of("exchange_rate"));
+            Map.of("exchange_rate", Pin.TEXT),
+            List.of(),
+            null);
     assertThat(config.source())
         .isEqualTo(
             new SourceConfig(
@@ -106,7 +109,9 @@ class MirrorConfigTest {
                 true,
                 false,
                 2,
-                50_000_000));
+                50_000_000,
+                null,
+                Map.of()));
     assertThat(config.log())
         .isEqualTo(
             new LogConfig(

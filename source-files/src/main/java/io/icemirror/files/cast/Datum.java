@@ -91,7 +91,8 @@ public final class Datum {
       case TIMESTAMP -> LocalDateTime.ofInstant(instant(), ZoneOffset.UTC);
       case TIMESTAMPTZ -> instant();
       case BINARY -> Arrays.copyOf(bytes, length);
-      case STRING, UUID, JSON, JSONB -> new String(bytes, 0, length, StandardCharsets.UTF_8);
+      case STRING, INTERVAL, UUID, JSON, JSONB ->
+          new String(bytes, 0, length, StandardCharsets.UTF_8);
     };
   }
 

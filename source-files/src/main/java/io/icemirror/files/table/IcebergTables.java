@@ -221,7 +221,7 @@ public final class IcebergTables {
         ? Types.ListType.ofOptional(elementId, type(type.element(), 0))
         : switch (type.kind()) {
           case SMALLINT -> Types.IntegerType.get();
-          case JSON, JSONB -> Types.StringType.get();
+          case INTERVAL, JSON, JSONB -> Types.StringType.get();
           default -> Types.fromPrimitiveString(type.toString());
         };
   }

@@ -22,9 +22,22 @@ public record Selection(Map<String, String> rules) {
       add(rules, "", spec.pattern(), "");
       addColumns(rules, spec, "columns", spec.columns());
       addColumns(rules, spec, "exclude-columns", spec.excludeColumns());
-      addColumns(rules, spec, "types", spec.textColumns());
+      addColumns(rules, spec, "hash-columns", spec.hashColumns());
+      if (!spec.types().isEmpty()) {
+        add(rules, "", spec.pattern(), " with types " + new TreeMap<>(spec.types()));
+      }
+      if (spec.where() != null) {
+        add(rules, "", spec.pattern(), " where " + spec.where());
+      }
     }
     config.exclude().forEach(pattern -> add(rules, "exclude ", pattern, ""));
+    config
+        .targetSchemas()
+        .forEach(
+            (from, to) -> {
+              String words = "schema %s as %s".formatted(from, to);
+              rules.put(words, words);
+            });
     return new Selection(rules);
   }
 

@@ -4,8 +4,10 @@ import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TableName;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code source} section of the configuration.
@@ -15,6 +17,8 @@ import java.util.stream.Stream;
  * @param manage whether the job may install and alter things in Postgres
  * @param snapshotConnections how many COPY statements may run at once
  * @param snapshotBytesPerSecond for all of them together; 0 for no limit
+ * @param hashKey null if no column is hashed
+ * @param targetSchemas {@code target.schemas}: by source schema, its name in the target
  */
 public record SourceConfig(
     Secret url,
@@ -23,7 +27,9 @@ public record SourceConfig(
     boolean keepIdentity,
     boolean manage,
     int snapshotConnections,
-    long snapshotBytesPerSecond)
+    long snapshotBytesPerSecond,
+    @Nullable Secret hashKey,
+    Map<String, String> targetSchemas)
     implements Serializable {
   public static final int DEFAULT_SNAPSHOT_CONNECTIONS = 4;
 
@@ -34,13 +40,15 @@ public record SourceConfig(
   public SourceConfig {
     tables = List.copyOf(tables);
     exclude = List.copyOf(exclude);
+    targetSchemas = Map.copyOf(targetSchemas);
   }
 
   /** Returns the defaults for these patterns. */
   public static SourceConfig of(Secret url, String... patterns) {
     List<TableSpec> tables =
         Stream.of(patterns).map(TablePattern::parse).map(TableSpec::of).toList();
-    return new SourceConfig(url, tables, List.of(), false, true, DEFAULT_SNAPSHOT_CONNECTIONS, 0);
+    return new SourceConfig(
+        url, tables, List.of(), false, true, DEFAULT_SNAPSHOT_CONNECTIONS, 0, null, Map.of());
   }
 
   public boolean selects(TableName name) {

@@ -1,33 +1,43 @@
 package io.icemirror.postgres.config;
 
 import java.io.Serializable;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One item of {@code source.tables}. Column names are exact.
  *
  * @param columns if not empty, the only columns to mirror
- * @param textColumns the columns that {@code types} carries as text
+ * @param where the condition that mirrored rows meet, in Postgres's SQL
  */
 public record TableSpec(
     TablePattern pattern,
     List<String> columns,
     List<String> excludeColumns,
-    List<String> textColumns)
+    Map<String, Pin> types,
+    List<String> hashColumns,
+    @Nullable String where)
     implements Serializable {
+
   public TableSpec {
     columns = List.copyOf(columns);
     excludeColumns = List.copyOf(excludeColumns);
-    textColumns = List.copyOf(textColumns);
+    types = Map.copyOf(types);
+    hashColumns = List.copyOf(hashColumns);
+  }
+
+  /** Returns an item without rules. */
+  public static TableSpec of(TablePattern pattern) {
+    return new TableSpec(pattern, List.of(), List.of(), Map.of(), List.of(), null);
   }
 
   /** Returns every column that its rules name. */
   public Stream<String> namedColumns() {
-    return Stream.of(columns, excludeColumns, textColumns).flatMap(List::stream);
-  }
-
-  public static TableSpec of(TablePattern pattern) {
-    return new TableSpec(pattern, List.of(), List.of(), List.of());
+    return Stream.of(columns, excludeColumns, new TreeSet<>(types.keySet()), hashColumns)
+        .flatMap(Collection::stream);
   }
 }

@@ -165,7 +165,7 @@ final class Reshaper {
       }
     } else {
       ValueType type =
-          rules.wantsText(names)
+          rules.pin(names).isPresent()
               ? ValueType.of(ValueType.Kind.STRING)
               : TypeMapping.logType(attribute.type(), keyed, limits);
       Column column =

@@ -42,7 +42,7 @@ public final class Codecs {
       case TIME -> new TimeCodec();
       case TIMESTAMP -> new TimestampCodec(false);
       case TIMESTAMPTZ -> new TimestampCodec(true);
-      case STRING -> new StringCodec(limits.maxTextBytes());
+      case STRING, INTERVAL -> new StringCodec(limits.maxTextBytes());
       case UUID -> new UuidCodec();
       case JSON -> new JsonCodec(limits);
       case JSONB -> new JsonbCodec(limits);

@@ -40,7 +40,7 @@ record StoredValues(TargetLimits limits) {
               value,
               "timestamptz '0001-01-01 00:00Z'",
               "timestamptz '9999-12-31 23:59:59.999999Z'");
-      case STRING, JSONB -> when(fits(text(value)), text(value));
+      case STRING, INTERVAL, JSONB -> when(fits(text(value)), text(value));
       case JSON ->
           when(
               "%s AND regexp_replace(%s, '%s', '', 'g') !~ '%s'"

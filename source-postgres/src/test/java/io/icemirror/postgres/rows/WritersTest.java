@@ -142,7 +142,7 @@ class WritersTest {
 
   @Test
   void theTargetsLimitsMakeValuesUnfitOnBothPaths() throws Exception {
-    TargetLimits limits = new TargetLimits(37, 60, 2, false, Set.of());
+    TargetLimits limits = new TargetLimits(37, 60, 2, false, false, Set.of(), Set.of());
     String long39 = "1".repeat(39);
     capture.execute(
         """

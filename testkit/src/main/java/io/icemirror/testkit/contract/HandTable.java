@@ -345,7 +345,7 @@ public final class HandTable {
         case DECIMAL ->
             cells.putUnscaled(
                 new BigDecimal(value.toString()).setScale(type.scale()).unscaledValue());
-        case STRING, UUID, JSON, JSONB, BINARY -> cells.putString((String) value);
+        case STRING, INTERVAL, UUID, JSON, JSONB, BINARY -> cells.putString((String) value);
       }
     }
   }

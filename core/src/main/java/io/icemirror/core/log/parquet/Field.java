@@ -38,7 +38,7 @@ record Field(int id, String name, ValueType type, boolean searched) {
           type.precision() <= 9
               ? Type.INT32
               : type.precision() <= 18 ? Type.INT64 : Type.FIXED_LEN_BYTE_ARRAY;
-      case STRING, UUID, JSON, JSONB, BINARY -> Type.BYTE_ARRAY;
+      case STRING, INTERVAL, UUID, JSON, JSONB, BINARY -> Type.BYTE_ARRAY;
     };
   }
 
@@ -98,7 +98,7 @@ record Field(int id, String name, ValueType type, boolean searched) {
               .setLogicalType(
                   LogicalType.TIMESTAMP(
                       new TimestampType(type.kind() == ValueType.Kind.TIMESTAMPTZ, micros)));
-      case STRING, UUID, JSON, JSONB ->
+      case STRING, INTERVAL, UUID, JSON, JSONB ->
           leaf.setConverted_type(ConvertedType.UTF8)
               .setLogicalType(LogicalType.STRING(new StringType()));
     };

@@ -73,7 +73,7 @@ final class Samples {
       case DATE -> (int) random.nextLong(FIRST_DAY, END_DAY);
       case TIME -> random.nextLong(DAY);
       case TIMESTAMP, TIMESTAMPTZ -> random.nextLong(FIRST_DAY * DAY, END_DAY * DAY);
-      case STRING, UUID, JSON, JSONB ->
+      case STRING, INTERVAL, UUID, JSON, JSONB ->
           random
               .ints(random.nextInt(6), 0, LETTERS.length)
               .mapToObj(i -> LETTERS[i])
