@@ -15,6 +15,7 @@ public record SchemaChange(Kind kind, String detail) {
     COLUMN_WIDENED,
     COLUMN_DROPPED,
     KEY_CHANGED,
-    TARGET_RENAMED
+    TARGET_RENAMED,
+    COMMENTS_CHANGED
   }
 }

@@ -1,6 +1,7 @@
 package io.icemirror.core.model;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
  * @param wholeRows whether every D row holds the whole old row, not only its key
  * @param lastFieldId the highest id allotted so far
  * @param notes what a user should know about this table, for {@code status}
+ * @param comments only of the table and its current columns
  */
 public record TableShape(
     int version,
@@ -26,12 +28,41 @@ public record TableShape(
     int keySince,
     boolean wholeRows,
     int lastFieldId,
-    List<String> notes) {
+    List<String> notes,
+    Comments comments) {
   public TableShape {
     columns = List.copyOf(columns);
     retired = List.copyOf(retired);
     key = List.copyOf(key);
     notes = List.copyOf(notes);
+    // A shape of format 1 has no such field.
+    comments = Objects.requireNonNullElse(comments, Comments.NONE).limitedTo(columns);
+  }
+
+  /** Makes a shape without comments. */
+  public TableShape(
+      int version,
+      TableName source,
+      TableName target,
+      List<Column> columns,
+      List<Column> retired,
+      List<Integer> key,
+      int keySince,
+      boolean wholeRows,
+      int lastFieldId,
+      List<String> notes) {
+    this(
+        version,
+        source,
+        target,
+        columns,
+        retired,
+        key,
+        keySince,
+        wholeRows,
+        lastFieldId,
+        notes,
+        Comments.NONE);
   }
 
   /** Returns a first shape with one name in source and target, and whole old rows. */
@@ -103,6 +134,23 @@ public record TableShape(
         keySince,
         wholeRows,
         lastFieldId,
-        notes);
+        notes,
+        comments);
+  }
+
+  /** Returns the same version with other comments. */
+  public TableShape withComments(Comments others) {
+    return new TableShape(
+        version,
+        source,
+        target,
+        columns,
+        retired,
+        key,
+        keySince,
+        wholeRows,
+        lastFieldId,
+        notes,
+        others);
   }
 }

@@ -120,7 +120,8 @@ final class Course {
             shape.keySince(),
             shape.wholeRows(),
             shape.lastFieldId(),
-            shape.notes()),
+            shape.notes(),
+            shape.comments()),
         table.position());
   }
 
