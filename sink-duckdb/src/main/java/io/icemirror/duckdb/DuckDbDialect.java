@@ -1,18 +1,24 @@
 package io.icemirror.duckdb;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.icemirror.core.model.Column;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
 import io.icemirror.core.sql.Dialect;
+import io.icemirror.core.sql.Projection;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 
 /** DuckDB's SQL. */
 public final class DuckDbDialect implements Dialect {
   public static final DuckDbDialect INSTANCE = new DuckDbDialect();
+
+  private static final ValueType TEXT = ValueType.of(Kind.STRING);
+  private static final ValueType TIMESTAMP = ValueType.of(Kind.TIMESTAMP);
 
   private DuckDbDialect() {}
 
@@ -75,34 +81,78 @@ public final class DuckDbDialect implements Dialect {
 
   @Override
   public String constant(JsonNode initial, ValueType type) {
-    String value;
     if (initial.isNull()) {
-      value = "NULL";
-    } else if (type.list()) {
+      return Projection.nothing(this, type);
+    }
+    if (type.list()) {
       StringJoiner elements = new StringJoiner(", ", "[", "]");
       initial.forEach(element -> elements.add(constant(element, type.element())));
-      value = elements.toString();
-    } else {
-      value = text(initial.asText());
-      value = type.kind() == Kind.BINARY ? "from_hex(" + value + ")" : value;
+      return "CAST(" + elements + " AS " + type(type) + ")";
     }
-    return "CAST(" + value + " AS " + type(type) + ")";
+    String text = initial.asText();
+    return switch (type.kind()) {
+      case BINARY -> "from_hex(" + text(text) + ")";
+      case DATE, TIMESTAMP -> cast(text(PostgresText.eraAfterDay(text)), TEXT, type);
+      case TIMESTAMPTZ -> cast(constant(initial, TIMESTAMP), TIMESTAMP, type);
+      case BOOLEAN,
+          SMALLINT,
+          INT,
+          LONG,
+          FLOAT,
+          DOUBLE,
+          DECIMAL,
+          TIME,
+          INTERVAL,
+          STRING,
+          UUID,
+          JSON,
+          JSONB ->
+          cast(text(text), TEXT, type);
+    };
   }
 
   @Override
   public String cast(String value, ValueType from, ValueType to) {
-    // A plain cast between the two would follow the time zone of whoever reads the view.
-    if (from.kind() != to.kind()
-        && Set.of(Kind.TIMESTAMP, Kind.TIMESTAMPTZ).containsAll(List.of(from.kind(), to.kind()))) {
-      return to.list()
-          ? "list_transform(" + value + ", lambda e: timezone('UTC', e))"
-          : "timezone('UTC', " + value + ")";
+    boolean parsed = from.kind() == Kind.STRING && to.kind() == Kind.INTERVAL;
+    boolean zoned =
+        from.kind() != to.kind()
+            && Set.of(Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
+                .containsAll(List.of(from.kind(), to.kind()));
+    if (to.list() && (parsed || zoned)) {
+      return mapped(value, element -> cast(element, from.element(), to.element()));
     }
-    return "CAST(" + value + " AS " + type(to) + ")";
+    if (parsed) {
+      return PostgresText.toInterval(value);
+    }
+    String plain = "CAST(" + value + " AS " + type(to) + ")";
+    // A plain cast between the two would follow the time zone of whoever reads the view.
+    return zoned
+        ? "CASE WHEN isinf(%s) THEN %s ELSE make_%s(epoch_us(%1$s)) END".formatted(value, plain, to)
+        : plain;
+  }
+
+  @Override
+  public String spelled(String value, ValueType type, Column.Widening widening) {
+    return PostgresText.of(value, type);
+  }
+
+  /** Returns a value that was read from a log file as one of the {@link #type}. */
+  String fromLog(String value, ValueType type) {
+    ValueType stored = type.list() ? TEXT.asList() : TEXT;
+    return cast(value, type.kind() == Kind.INTERVAL ? stored : type, type);
+  }
+
+  @Override
+  public String mapped(String list, UnaryOperator<String> element) {
+    return "list_transform(%s, lambda e: %s)".formatted(list, element.apply("e"));
   }
 
   @Override
   public String comparable(String value, ValueType type) {
+    if (type.kind() == Kind.INTERVAL) {
+      // A month equals 30 days, but their texts differ.
+      return "CAST(" + value + " AS VARCHAR)";
+    }
     if (type.kind() != Kind.FLOAT && type.kind() != Kind.DOUBLE) {
       return value;
     }

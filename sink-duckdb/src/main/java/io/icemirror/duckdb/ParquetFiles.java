@@ -49,9 +49,8 @@ public final class ParquetFiles implements LogReader {
       items.add(SQL.name(meta.columnName()));
     }
     for (Column field : fields) {
-      items.add(
-          "CAST(%s AS %s) AS %1$s"
-              .formatted(SQL.name(field.physicalName()), SQL.type(field.type())));
+      String name = SQL.name(field.physicalName());
+      items.add(SQL.fromLog(name, field.type()) + " AS " + name);
     }
     String paths =
         files.stream()

@@ -4,8 +4,14 @@ import io.icemirror.core.apply.ApplyConfig;
 import io.icemirror.core.apply.TargetFactory;
 import io.icemirror.testkit.contract.TargetContract;
 import java.nio.file.Path;
+import java.util.List;
 
 class DuckDbContractTest extends TargetContract {
+  @Override
+  public List<String> unusualSession() {
+    return List.of("SET TimeZone = 'Asia/Kathmandu'", "SET Calendar = 'japanese'");
+  }
+
   @Override
   protected TargetFactory target(Path folder, ApplyConfig apply) {
     // The file is named like the tables' schema, which DuckDB would find ambiguous.

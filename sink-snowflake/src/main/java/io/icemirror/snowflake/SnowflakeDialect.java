@@ -1,6 +1,7 @@
 package io.icemirror.snowflake;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.icemirror.core.model.Column;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 
 /**
  * Snowflake's types and expressions.
@@ -30,7 +32,7 @@ record SnowflakeDialect(boolean icebergTables, OwnObjects own) implements Dialec
         MAX_BINARY_BYTES,
         icebergTables,
         false,
-        Set.of("float[]", "double[]", "jsonb"),
+        icebergTables ? Set.of("float[]", "double[]") : Set.of("float[]", "double[]", "jsonb"),
         Set.of(
             "current_date",
             "current_time",
@@ -142,7 +144,7 @@ record SnowflakeDialect(boolean icebergTables, OwnObjects own) implements Dialec
     if (value.isNull()) {
       return "NULL";
     }
-    String text = value.asText();
+    String text = PostgresText.finite(value.asText(), type.kind());
     if (type.kind() == Kind.BINARY) {
       return "TO_BINARY(" + text(text) + ", 'HEX')";
     }
@@ -169,6 +171,18 @@ record SnowflakeDialect(boolean icebergTables, OwnObjects own) implements Dialec
               .formatted(to.kind() == Kind.TIMESTAMP ? "NTZ" : "LTZ", value);
     }
     return "CAST(" + value + " AS " + type(to) + ")";
+  }
+
+  @Override
+  public String spelled(String value, ValueType type, Column.Widening widening) {
+    return isNative(type, Kind.JSONB)
+        ? "TO_JSON(" + value + ")"
+        : PostgresText.of(value, type, widening);
+  }
+
+  @Override
+  public String mapped(String list, UnaryOperator<String> element) {
+    return "TRANSFORM(%s, e -> %s)".formatted(list, element.apply("e"));
   }
 
   @Override

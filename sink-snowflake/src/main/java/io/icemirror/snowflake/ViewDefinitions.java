@@ -8,6 +8,7 @@ import io.icemirror.core.model.ValueType;
 import io.icemirror.core.plan.AppliedTable;
 import io.icemirror.core.plan.ViewPlan;
 import io.icemirror.core.sql.LogSql;
+import io.icemirror.core.sql.Projection;
 import io.icemirror.core.sql.ViewSql;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -122,7 +123,8 @@ final class ViewDefinitions {
         versions
             ? "COALESCE(%s, %s)".formatted(stored(Column.DATA_VERSION), SLICE_VERSION)
             : SLICE_VERSION;
-    String history = rows(table, shape.fields(), field -> projected(shape, field), version, false);
+    List<Column> fields = Projection.shownInHistory(shape);
+    String history = rows(table, fields, field -> projected(shape, field), version, false);
     return definition(shape, TableName.CHANGES, sql.changesOver(shape, history));
   }
 
@@ -151,16 +153,15 @@ final class ViewDefinitions {
 
   /** Returns a field's value in a row of any shape. A field that a file lacks reads as null. */
   private String projected(TableShape shape, Column field) {
-    String earlier;
-    if (field.castFrom() != 0) {
-      Column former = shape.field(field.castFrom());
-      earlier = dialect.cast(projected(shape, former), former.type(), field.type());
-    } else if (field.initial() != null) {
-      earlier = dialect.constant(field.initial(), field.type());
-    } else {
-      return stored(field);
+    String value = Projection.value(dialect, shape, field, 0, this::stored);
+    for (Column former : Projection.lineage(shape, field, 0)) {
+      String own = Projection.value(dialect, shape, field, former.since(), this::stored);
+      value =
+          former.castFrom() == 0 && former.initial() == null
+              ? own
+              : "IFF(s.SHAPE_VERSION < %d, %s, %s)".formatted(former.since(), value, own);
     }
-    return "IFF(s.SHAPE_VERSION < %d, %s, %s)".formatted(field.since(), earlier, stored(field));
+    return value;
   }
 
   private String stored(Column field) {

@@ -1,8 +1,11 @@
 package io.icemirror.core.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.icemirror.core.model.Column;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
+import java.util.function.UnaryOperator;
 
 /** Where the SQL of one target differs from another's. Arguments named {@code value} are SQL. */
 public interface Dialect {
@@ -29,6 +32,16 @@ public interface Dialect {
 
   /** Returns the value after the lossless cast of a {@link Column#castFrom}. */
   String cast(String value, ValueType from, ValueType to);
+
+  /**
+   * Returns the text that the log holds for a value once its column has been widened to text. That
+   * is Postgres's own, but for numbers, which have no trailing zeros. For a type that the target
+   * does not {@link TargetLimits#spells spell}, it is some text of the same value.
+   */
+  String spelled(String value, ValueType type, Column.Widening widening);
+
+  /** Returns a list of what an expression makes of each element of another. */
+  String mapped(String list, UnaryOperator<String> element);
 
   /**
    * Returns an expression that is equal for two values, in joins and groups, only if they are the

@@ -42,17 +42,18 @@ public final class ViewSql {
   /** Returns the query of {@code $changes}. */
   public String changes(ViewPlan.Views views) {
     TableShape shape = views.shape();
-    return changesOver(shape, log.rows(views.table(), shape, shape.fields(), views.history()));
+    List<Column> fields = Projection.shownInHistory(shape);
+    return changesOver(shape, log.rows(views.table(), shape, fields, views.history()));
   }
 
-  /** Returns the query of {@code $changes} over {@link LogSql#rows} of all the shape's fields. */
+  /** Returns the query of {@code $changes} over {@link LogSql#rows} of the fields that it shows. */
   public String changesOver(TableShape shape, String rows) {
     Function<MetaColumn, String> meta = column -> "r." + dialect.name(column.columnName());
     List<MetaColumn> last = List.of(MetaColumn.UNFIT, MetaColumn.UNCHANGED);
     StringJoiner items = new StringJoiner(", ");
     LogSql.META.stream().filter(column -> !last.contains(column)).map(meta).forEach(items::add);
     items.add("r." + dialect.name(MetaColumn.DATA_VERSION));
-    items.add(names(shape.fields()));
+    items.add(names(Projection.shownInHistory(shape)));
     last.stream().map(meta).forEach(items::add);
     return "SELECT " + items + " FROM (" + rows + ") r";
   }

@@ -109,7 +109,7 @@ final class LogRows {
   }
 
   private List<Column> predecessors(Column column, int oldestVersion) {
-    return shape.retired().stream()
+    return Projection.shownInHistory(shape).stream()
         .filter(former -> former.slot() == column.slot() && former.until() > oldestVersion)
         .toList();
   }

@@ -11,7 +11,9 @@ final class Functions {
       CREATE MACRO sf_text(x) AS CASE typeof(x)
         WHEN 'JSON' THEN CAST(CAST(x AS VARCHAR) AS JSON) ->> '$'
         WHEN 'BLOB' THEN hex(CAST(CAST(x AS VARCHAR) AS BLOB))
-        ELSE CAST(x AS VARCHAR) END;
+        ELSE CASE WHEN starts_with(typeof(x), 'DECIMAL')
+          THEN regexp_replace(CAST(x AS VARCHAR), '^(-?)\\.', '\\10.')
+          ELSE CAST(x AS VARCHAR) END END;
       CREATE MACRO sf_binary(x) AS CASE typeof(x)
         WHEN 'BLOB' THEN CAST(x AS BLOB) ELSE unhex(CAST(x AS VARCHAR)) END;
       """;
@@ -25,7 +27,7 @@ final class Functions {
           """
           ABS AVG COALESCE COUNT COUNT_IF DENSE_RANK FIRST_VALUE LAG LAST_VALUE LEAD LENGTH LOWER MAX
           MD5 MIN MOD NULLIF RANK REPEAT REPLACE ROUND ROW_NUMBER SIGN SUBSTR SUM UPPER CONTAINS
-          ATAN2 FLOOR GREATEST LEAST LN LTRIM POWER CONCAT_WS"""
+          ATAN2 FLOOR GREATEST LEAST LN LTRIM POWER CONCAT_WS RTRIM TRUNC"""
               .split("\\s+"));
 
   private Functions() {}
@@ -51,6 +53,8 @@ final class Functions {
           case "TO_JSON/1" -> "CAST(CAST(%s AS JSON) AS VARCHAR)";
           case "TO_VARIANT/1" -> "to_json(%s)";
           case "TO_VARCHAR/1" -> "sf_text(%s)";
+          case "TO_VARCHAR/2" -> formatted(arguments.get(1).strip());
+          case "REGEXP_LIKE/3" -> "regexp_full_match(%s, %s, %s)";
           case "TO_BINARY/1" -> "unhex(%s)";
           case "TO_BINARY/2" -> "(CASE %2$s WHEN 'HEX' THEN unhex(%1$s) ELSE error('format') END)";
           case "HEX_ENCODE/1" -> "hex(%s)";
@@ -77,5 +81,15 @@ final class Functions {
                   "002140", "42601", "SQL compilation error: Unknown function " + name + ".");
         };
     return arguments.isEmpty() ? form : form.formatted(arguments.toArray());
+  }
+
+  /** Returns the form of TO_VARCHAR for a literal format of a date or time. */
+  private static String formatted(String format) {
+    return switch (format) {
+      case "'YYYY-MM-DD'" -> "strftime(%s, '%%Y-%%m-%%d')";
+      case "'HH24:MI:SS.FF6'" -> "strftime(DATE '2000-01-01' + %s, '%%H:%%M:%%S.%%f')";
+      case "'YYYY-MM-DD HH24:MI:SS.FF6'" -> "strftime(%s, '%%Y-%%m-%%d %%H:%%M:%%S.%%f')";
+      default -> throw Refusal.compilation("The stand-in does not know the format " + format + ".");
+    };
   }
 }

@@ -35,6 +35,10 @@ final class HandShapes {
     if (kind.endsWith("[]")) {
       return type(kind.substring(0, kind.length() - 2)).asList();
     }
+    if (kind.startsWith("decimal(")) {
+      String[] digits = kind.split("\\D+", -1);
+      return ValueType.decimal(Integer.parseInt(digits[1]), Integer.parseInt(digits[2]));
+    }
     return kind.equals("decimal")
         ? ValueType.decimal(38, 9)
         : ValueType.of(ValueType.Kind.valueOf(kind.toUpperCase(Locale.ROOT)));
@@ -79,6 +83,37 @@ final class HandShapes {
             byCast ? old.id() : 0));
     List<Integer> key = shape.key().stream().map(field -> field == old.id() ? id : field).toList();
     return next(shape, columns, retiring(shape, old), key, shape.wholeRows());
+  }
+
+  /** The key stays what it was, though it may be another field now. */
+  static TableShape widened(TableShape shape, int index, String kind, Column.Widening widening) {
+    TableShape retyped = retyped(shape, index, kind, true);
+    List<Column> columns = new ArrayList<>(retyped.columns());
+    Column cast = columns.get(index);
+    columns.set(
+        index,
+        new Column(
+            cast.id(),
+            cast.slot(),
+            cast.name(),
+            cast.sourceName(),
+            cast.type(),
+            cast.since(),
+            0,
+            null,
+            cast.castFrom(),
+            widening));
+    return new TableShape(
+        retyped.version(),
+        shape.source(),
+        shape.target(),
+        columns,
+        retyped.retired(),
+        retyped.key(),
+        shape.keySince(),
+        shape.wholeRows(),
+        retyped.lastFieldId(),
+        List.of());
   }
 
   static TableShape next(

@@ -20,8 +20,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 public final class HandTable {
   /** In an update, stands for a value that the log leaves out. */
   public static final Object UNCHANGED = new Object();
+
+  private static final Column.Widening FINITE = new Column.Widening(false, false);
 
   /** A value that the log holds as {@code stored}, with a note of the original. */
   public record Unfit(@Nullable Object stored, String original) {}
@@ -176,6 +180,21 @@ public final class HandTable {
   /** Changes a column's type by a lossless cast. */
   public void widenColumn(int index, String kind) {
     define(Kind.COLUMN_RETYPED, HandShapes.retyped(shape, index, kind, true));
+  }
+
+  /** Gives a decimal column another scale, as capture does for a value that does not fit. */
+  public void rescale(int index, String kind) {
+    define(Kind.COLUMN_WIDENED, HandShapes.widened(shape, index, kind, FINITE));
+  }
+
+  /** Makes a column text for the same reason. {@code text} gives that of each value but null. */
+  public void widenToText(int index, Function<Object, String> text) {
+    widenToText(index, FINITE, text);
+  }
+
+  public void widenToText(int index, Column.Widening ends, Function<Object, String> text) {
+    define(Kind.COLUMN_WIDENED, HandShapes.widened(shape, index, "string", ends));
+    rows.forEach(row -> row.set(index, Optional.ofNullable(row.get(index)).map(text).orElse(null)));
   }
 
   /** Changes a column's type and values, which only a snapshot of every part can show. */

@@ -15,6 +15,7 @@ public abstract class TargetContract
     implements RowsContract,
         SnapshotContract,
         SchemaContract,
+        SpellingContract,
         ViewsContract,
         RecoveryContract,
         DamageContract,

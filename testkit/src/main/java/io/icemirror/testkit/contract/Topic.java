@@ -1,5 +1,7 @@
 package io.icemirror.testkit.contract;
 
+import java.util.List;
+
 /** One part of the contract. */
 public interface Topic {
   Rig rig();
@@ -7,6 +9,11 @@ public interface Topic {
   /** Returns how a user's statement that alters a target table begins. */
   default String alterTable() {
     return "ALTER TABLE ";
+  }
+
+  /** Returns statements that give a session settings on which no view's values may depend. */
+  default List<String> unusualSession() {
+    return List.of("ALTER SESSION SET TIMEZONE = 'Asia/Kathmandu'");
   }
 
   default HandLog log() {
