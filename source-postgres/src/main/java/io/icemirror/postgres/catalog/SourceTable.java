@@ -99,6 +99,7 @@ public record SourceTable(
    * @param placement changes whenever it or an ancestor changes its schema or parent; 0 if not
    *     known
    * @param moved whether the transaction that described it made such a change
+   * @param generations of the columns that its rows lack in the stream
    */
   public record Leaf(
       long oid,
@@ -108,19 +109,25 @@ public record SourceTable(
       boolean published,
       @Nullable List<Long> entries,
       long placement,
-      boolean moved) {
+      boolean moved,
+      @JsonSetter(nulls = Nulls.AS_EMPTY) List<Generation> generations) {
     /** Returns a table of which only the stream has told so far. */
     public static Leaf seen(long oid) {
-      return new Leaf(oid, List.of(oid), 0, true, true, null, 0, false);
+      return new Leaf(oid, List.of(oid), 0, true, true, null, 0, false, List.of());
     }
 
     public Leaf withEntries(List<Long> now) {
-      return new Leaf(oid, chain, fileNode, full, !now.isEmpty(), now, placement, moved);
+      return new Leaf(
+          oid, chain, fileNode, full, !now.isEmpty(), now, placement, moved, generations);
+    }
+
+    public Optional<Generation> generationOf(String column) {
+      return generations.stream().filter(each -> each.column().equals(column)).findFirst();
     }
 
     Leaf settled() {
       return moved
-          ? new Leaf(oid, chain, fileNode, full, published, entries, placement, false)
+          ? new Leaf(oid, chain, fileNode, full, published, entries, placement, false, generations)
           : this;
     }
   }

@@ -3,6 +3,7 @@ package io.icemirror.postgres.snapshot;
 import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
+import io.icemirror.postgres.expression.CheckedFilter;
 import io.icemirror.postgres.install.NewSlot;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -47,11 +48,22 @@ public record ExportedSnapshot(long lsn, String name, long timeMillis, Connectio
 
   /** Begins a transaction in the snapshot. A row security policy is then an error, not a filter. */
   public static void enter(Connection connection, String name) throws SQLException {
+    begin(connection, name, "SET TRANSACTION READ ONLY");
+  }
+
+  /** Does the same for reading through a filter. The connection must be closed afterwards. */
+  public static void enter(Connection connection, String name, CheckedFilter filter)
+      throws SQLException {
+    begin(connection, name, filter.preparation());
+  }
+
+  private static void begin(Connection connection, String name, String then) throws SQLException {
     Queries.execute(
         connection,
-        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT "
+        "BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT "
             + Names.literal(name)
-            + "; SET LOCAL row_security = off; SET LOCAL jit = off");
+            + "; SET LOCAL row_security = off; SET LOCAL jit = off;"
+            + then);
   }
 
   @Override

@@ -61,6 +61,24 @@ BEGIN
   RETURN (@oddities@);
 END $$;
 
+-- The generated columns that a leaf's rows lack in the stream. Printing an expression would take a
+-- lock, so its inputs are read from the parsed form.
+CREATE OR REPLACE FUNCTION @schema@.generations(leaf oid) RETURNS jsonb[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN ARRAY(
+    SELECT jsonb_build_object(
+      'column', attname, 'digest', left(encode(sha256(convert_to(tree, 'SQL_ASCII')), 'hex'), 16), 'inputs', ARRAY(
+        SELECT DISTINCT ON (attnum) attname FROM pg_attribute i
+         WHERE attrelid = leaf AND attnum = ANY (ARRAY(SELECT m[1]::int2 FROM regexp_matches(tree, ':varattno (-?[0-9]+)', 'g') m))
+         ORDER BY attnum, age(i.xmin)))
+      FROM (SELECT DISTINCT ON (attnum) attnum, attname, attgenerated, attisdropped FROM pg_attribute
+             WHERE attrelid = leaf AND attnum = ANY (ARRAY(SELECT adnum FROM pg_attrdef WHERE adrelid = leaf))
+             ORDER BY attnum, age(xmin)) a,
+           LATERAL (SELECT adbin::text FROM pg_attrdef WHERE adrelid = leaf AND adnum = attnum ORDER BY age(xmin) LIMIT 1) d (tree)
+     WHERE NOT attisdropped AND attgenerated = CASE WHEN current_setting('server_version_num')::int >= 180000 THEN 'v' ELSE 's' END::"char"
+     ORDER BY attnum);
+END $$;
+
 CREATE OR REPLACE FUNCTION @schema@.describe_leaf(leaf oid) RETURNS jsonb LANGUAGE plpgsql STABLE AS $$
 DECLARE
   c pg_class := @schema@.class_of(leaf);
@@ -71,7 +89,7 @@ BEGIN
     SELECT jsonb_build_object(
       'oid', leaf::int8, 'chain', chain::int8[], 'file_node', c.relfilenode::int8, 'full', c.relreplident = 'f',
       'published', entries <> '{}', 'entries', entries, 'placement', coalesce(sum(stamp::text::int8), 0),
-      'moved', coalesce(bool_or(@schema@.is_own(stamp)), false))
+      'moved', coalesce(bool_or(@schema@.is_own(stamp)), false), 'generations', @schema@.generations(leaf))
       FROM @schema@.placement(chain));
 END $$;
 

@@ -98,8 +98,11 @@ BEGIN
   ELSIF identity = 'f' OR fails OR subscribed AND identity = 'i' THEN
     RETURN NULL;
   END IF;
-  -- A partition's own key says nothing about the rows of the whole table.
-  RETURN CASE WHEN selected AND (NOT @keep@ OR chain[1] <> leaf AND (identity <> 'd' OR @schema@.key_of(chain[1]) = '{}'))
+  -- A partition's own key says nothing about the rows of the whole table. Before Postgres 18 a key
+  -- that is generated is not in the stream, and only a whole old row gives it.
+  RETURN CASE WHEN selected AND (NOT @keep@ OR chain[1] <> leaf AND (identity <> 'd' OR @schema@.key_of(chain[1]) = '{}')
+      OR current_setting('server_version_num')::int < 180000 AND EXISTS (
+        SELECT FROM pg_attribute WHERE attrelid = leaf AND attgenerated <> '' AND attnum = ANY (@schema@.key_of(leaf))))
     THEN 'FULL' END;
 END $$;
 

@@ -1,0 +1,37 @@
+package io.icemirror.postgres.expression;
+
+import java.net.SocketTimeoutException;
+import java.sql.SQLException;
+import java.util.regex.Pattern;
+
+/** Tells what a failed evaluation means, without repeating what Postgres said. */
+public final class Failures {
+  /** Lost connections, deadlocks, a lack of resources, locks not granted and shutdowns. */
+  private static final Pattern PASSING = Pattern.compile("08...|40...|53...|55P03|57P..");
+
+  private static final String CANCELLED = "57014";
+
+  private Failures() {}
+
+  static boolean isPassing(SQLException failure) {
+    return PASSING.matcher(String.valueOf(failure.getSQLState())).matches();
+  }
+
+  static boolean isTimeout(SQLException failure) {
+    return CANCELLED.equals(failure.getSQLState())
+        || failure.getCause() instanceof SocketTimeoutException;
+  }
+
+  /** Returns a failure of the same SQLSTATE that quotes no value. */
+  public static SQLException withoutValues(SQLException failure) {
+    String state = String.valueOf(failure.getSQLState());
+    String how =
+        isTimeout(failure)
+            ? "took too long, or was cancelled"
+            : state.startsWith("08") ? "lost its connection" : "failed with SQLSTATE " + state;
+    return new SQLException(
+        "a query with its where or its generated columns %s (Postgres's log has the details)"
+            .formatted(how),
+        state);
+  }
+}

@@ -1,0 +1,37 @@
+package io.icemirror.postgres.expression;
+
+import io.icemirror.postgres.catalog.Names;
+
+/**
+ * Whoever owns a table at the moment when its expression runs.
+ *
+ * @param searchPath where the application's functions are likely to find those that they call
+ */
+record Owner(long relation, String searchPath) {
+  /** Keeps the event triggers of every mirror from describing what will be rolled back. */
+  static final String QUIETLY =
+      "SET LOCAL icemirror.busy = on; SET LOCAL check_function_bodies = off;";
+
+  /** Returns the statement that makes a temporary function with the owner's rights. */
+  String define(String signature, String result, String language, String body) {
+    return block(
+        create(signature, result, language, body) + handOver("FUNCTION pg_temp." + signature));
+  }
+
+  /** Returns the statement that makes such a function, but with the connected role's rights. */
+  String create(String signature, String result, String language, String body) {
+    return "CREATE FUNCTION pg_temp.%s RETURNS %s LANGUAGE %s SECURITY DEFINER SET search_path = %s AS %s;"
+        .formatted(signature, result, language, searchPath, Names.literal(body));
+  }
+
+  /** Returns the PL/pgSQL that gives an object to the owner. It fails if the table is gone. */
+  String handOver(String object) {
+    return "EXECUTE %s || (SELECT relowner::regrole::text FROM pg_catalog.pg_class WHERE oid = '%s');"
+        .formatted(Names.literal("ALTER " + object + " OWNER TO "), relation);
+  }
+
+  /** Statements inside a block do not fill the server's log under {@code log_statement = ddl}. */
+  static String block(String statements) {
+    return "DO " + Names.literal("BEGIN " + statements + " END") + ";";
+  }
+}

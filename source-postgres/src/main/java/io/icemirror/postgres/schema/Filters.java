@@ -1,0 +1,30 @@
+package io.icemirror.postgres.schema;
+
+import io.icemirror.core.model.TableName;
+import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.config.TableSpec;
+import io.icemirror.postgres.expression.RowFilter;
+import java.util.List;
+import java.util.Objects;
+
+/** Finds the {@code where} settings of a table. Like column rules, they outlast a rename. */
+public final class Filters {
+  private Filters() {}
+
+  public static RowFilter of(SourceConfig config, Origin origin) {
+    return RowFilter.of(origin.table(), conditions(config, origin.tableNames()));
+  }
+
+  /**
+   * Returns the conditions of every item that matches one of a table's names, in no item's order.
+   */
+  public static List<String> conditions(SourceConfig config, List<TableName> names) {
+    return config.tables().stream()
+        .filter(spec -> spec.where() != null && names.stream().anyMatch(spec.pattern()::matches))
+        .map(TableSpec::where)
+        .map(Objects::requireNonNull)
+        .distinct()
+        .sorted()
+        .toList();
+  }
+}
