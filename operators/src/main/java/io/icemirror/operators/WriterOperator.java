@@ -4,6 +4,8 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.operators.common.Failures;
 import io.icemirror.postgres.stream.Block;
 import io.icemirror.postgres.stream.BlockWriter;
+import io.icemirror.postgres.values.Codecs;
+import java.util.Objects;
 import java.util.concurrent.ScheduledFuture;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -35,7 +37,10 @@ final class WriterOperator extends AbstractStreamOperator<byte[]>
     writer =
         new BlockWriter(
             lake,
-            spec.target().limits(),
+            Failures.guard(
+                () ->
+                    Codecs.of(
+                        spec.target().limits(), Objects.requireNonNull(spec.source()).hashKey())),
             report -> output.collect(new StreamRecord<>(report.toBytes())));
     rows = getMetricGroup().counter("rowsWritten");
   }

@@ -55,10 +55,10 @@ final class BlockAssembler {
     return steps;
   }
 
-  /** Returns whether something that can be logged now asks for a snapshot. */
-  boolean asksForSnapshot() {
+  /** Returns whether something that can be logged now {@link BlockHeader#isUrgent}. */
+  boolean isUrgent() {
     return blocks.headMap(lastCommittable(), true).values().stream()
-        .anyMatch(BlockHeader::asksForSnapshot);
+        .anyMatch(BlockHeader::isUrgent);
   }
 
   /** Returns the end LSN of what can be logged now; 0 if there is nothing. */

@@ -1,6 +1,7 @@
 package io.icemirror.core.commit;
 
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.model.SchemaChange;
 import java.util.List;
 
 /**
@@ -24,7 +25,14 @@ public record BlockHeader(
     operations = List.copyOf(operations);
   }
 
-  public boolean asksForSnapshot() {
-    return operations.stream().anyMatch(Operation.SnapshotWanted.class::isInstance);
+  /** Returns whether it asks for a snapshot, or widens a column, for which a snapshot may wait. */
+  public boolean isUrgent() {
+    return operations.stream()
+        .anyMatch(
+            operation ->
+                operation instanceof Operation.SnapshotWanted
+                    || operation instanceof Operation.Defined defined
+                        && defined.changes().stream()
+                            .anyMatch(change -> change.kind() == SchemaChange.Kind.COLUMN_WIDENED));
   }
 }

@@ -72,7 +72,7 @@ public final class Committer {
    * from the one to the other, so neither should wait for the end of the batch.
    */
   public boolean isUrgent() {
-    return blocks.asksForSnapshot() || snapshots.hasNewsBy(Math.max(endLsn, blocks.reach()));
+    return blocks.isUrgent() || snapshots.hasNewsBy(Math.max(endLsn, blocks.reach()));
   }
 
   /**

@@ -26,6 +26,8 @@ public sealed interface Report {
    * One of the ranges that make up a part's snapshot.
    *
    * @param fields the fields that its files hold
+   * @param heardBy the LSN by which the stream has made room for its values, if that is later than
+   *     {@code lsn}
    */
   record Copied(
       long epoch,
@@ -36,7 +38,8 @@ public sealed interface Report {
       List<Integer> fields,
       int range,
       int ranges,
-      List<LogFile> files)
+      List<LogFile> files,
+      long heardBy)
       implements Report {}
 
   /** Operations for one entry. They are dropped if the epoch or the ledger has moved on. */

@@ -48,7 +48,9 @@ final class SnapshotAssembler {
     }
 
     boolean isReadyBy(long endLsn) {
-      return ranges.size() == first.ranges() && endLsn >= first.lsn();
+      return ranges.size() == first.ranges()
+          && endLsn >= first.lsn()
+          && ranges.values().stream().allMatch(range -> endLsn >= range.heardBy());
     }
 
     List<LogFile> files() {

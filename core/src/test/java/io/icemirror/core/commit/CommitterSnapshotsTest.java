@@ -94,6 +94,6 @@ class CommitterSnapshotsTest {
 
   private void copied(long lsn) {
     committer.accept(
-        new Report.Copied(epoch, 1, 0, firstRequest, lsn, SHAPE.fieldIds(), 0, 1, List.of()));
+        new Report.Copied(epoch, 1, 0, firstRequest, lsn, SHAPE.fieldIds(), 0, 1, List.of(), 0));
   }
 }

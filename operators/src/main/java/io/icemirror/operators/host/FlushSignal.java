@@ -15,7 +15,7 @@ final class FlushSignal {
   private long last;
 
   void after(BlockHeader block, WatermarkOutput output) {
-    asked |= block.asksForSnapshot();
+    asked |= block.isUrgent();
     if (asked && block.whole()) {
       asked = false;
       last = Math.max(last + 1, System.currentTimeMillis());

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableName;
+import io.icemirror.postgres.values.Extent;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,8 @@ public record Notice(
     @Nullable Republication republication,
     @Nullable Marker marker,
     @Nullable Refusal refusal,
-    @Nullable Long readmitted) {
+    @Nullable Long readmitted,
+    @Nullable Needs needs) {
 
   /**
    * A description, which can be trusted only for what its transaction had locked.
@@ -90,6 +92,13 @@ public record Notice(
 
   /** Why a table cannot be followed, though the catalog shows nothing against it. */
   public record Refusal(long table, String reason) {}
+
+  /** What a snapshot of a leaf has found its values to need, by the fields of the log's table. */
+  public record Needs(long leaf, int table, Map<Integer, Extent> extents) {}
+
+  public static Notice of(Needs needs) {
+    return with("needs", needs);
+  }
 
   public static Notice of(Marker marker) {
     return with("marker", marker);

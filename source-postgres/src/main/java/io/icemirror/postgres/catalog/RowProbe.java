@@ -50,9 +50,9 @@ public final class RowProbe {
     StringJoiner most = new StringJoiner(", ");
     for (Attribute column : table.liveColumns()) {
       if (columns.contains(column.name())) {
-        ValueType type = TypeMapping.logType(column.type(), false, limits);
+        ValueType type = TypeMapping.first(column.type(), limits);
         sizes.add(size(column, type, utf8));
-        most.add(Long.toString(mostBytes(type, limits)));
+        most.add(Long.toString(RowLimit.valueBytes(type, limits)));
       }
     }
     long rowBytes = RowLimit.ROW_BYTES - (columns.size() + 1L) * OVERHEAD_BYTES;
@@ -76,7 +76,7 @@ public final class RowProbe {
   /** The length of a text or a bytea is known without reading the value. */
   private static String size(Attribute column, ValueType type, boolean utf8) {
     String value = "t." + Names.identifier(column.name());
-    boolean copiedAsStored = Codecs.forBinary(column.type(), type, TargetLimits.NONE).isPresent();
+    boolean copiedAsStored = Codecs.readsBinary(column.type(), type);
     String text =
         "octet_length("
             + (utf8 ? "concat(%s)" : "convert_to(concat(%s), 'UTF8')").formatted(value)
@@ -90,13 +90,5 @@ public final class RowProbe {
       case JSON, JSONB, DECIMAL -> text;
       default -> "num_nonnulls(" + value + ")";
     };
-  }
-
-  /** A value beyond the target's limit is unfit, and its original must fit in the log. */
-  private static long mostBytes(ValueType type, TargetLimits limits) {
-    boolean hex = type.kind() == ValueType.Kind.BINARY && !type.list();
-    long fit = hex ? limits.maxBinaryBytes() : limits.maxTextBytes();
-    long unfit = hex ? RowLimit.GROWING_VALUE_BYTES / 2 - 1 : RowLimit.GROWING_VALUE_BYTES;
-    return Math.min(RowLimit.valueBytes(type), Math.max(fit, unfit));
   }
 }

@@ -1,5 +1,6 @@
 package io.icemirror.postgres.rows;
 
+import io.icemirror.postgres.values.Codecs;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.Workers;
 import io.icemirror.core.log.parquet.Compressor;
@@ -8,7 +9,6 @@ import io.icemirror.core.log.parquet.LogFileWriter;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
-import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.postgres.values.Wire;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ public final class ChangeWriter implements AutoCloseable {
 
   private final Lake lake;
   private final long epoch;
-  private final TargetLimits limits;
+  private final Codecs codecs;
   private final long memoryBytes;
   private final Compressor compressor = new Compressor();
   private final RelationWriter.Transaction transaction = new RelationWriter.Transaction();
@@ -46,14 +46,14 @@ public final class ChangeWriter implements AutoCloseable {
   private long heldBytes;
   private long rows;
 
-  public ChangeWriter(Lake lake, long epoch, TargetLimits limits) {
-    this(lake, epoch, limits, MEMORY_BYTES);
+  public ChangeWriter(Lake lake, long epoch, Codecs codecs) {
+    this(lake, epoch, codecs, MEMORY_BYTES);
   }
 
-  ChangeWriter(Lake lake, long epoch, TargetLimits limits, long memoryBytes) {
+  ChangeWriter(Lake lake, long epoch, Codecs codecs, long memoryBytes) {
     this.lake = lake;
     this.epoch = epoch;
-    this.limits = limits;
+    this.codecs = codecs;
     this.memoryBytes = memoryBytes;
   }
 
@@ -137,7 +137,7 @@ public final class ChangeWriter implements AutoCloseable {
     if (writer == null) {
       Destination destination =
           new Destination(lake, epoch, layout.table(), layout.part(), layout.shape());
-      writer = new RelationWriter(layout, LogFileWriter.ofChanges(destination, compressor), limits);
+      writer = new RelationWriter(layout, LogFileWriter.ofChanges(destination, compressor), codecs);
       open.put(key, writer);
       heldBytes += writer.file().heldBytes();
     }

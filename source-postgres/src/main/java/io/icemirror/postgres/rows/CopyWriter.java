@@ -1,5 +1,7 @@
 package io.icemirror.postgres.rows;
 
+import io.icemirror.postgres.values.Gauge;
+import io.icemirror.postgres.values.Reading;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.parquet.Compressor;
 import io.icemirror.core.log.parquet.Destination;
@@ -26,10 +28,11 @@ public final class CopyWriter implements AutoCloseable {
   private static final int TRAILER = -1;
 
   /** A column and its codecs. Without a binary one, Postgres is asked for the column's text. */
-  private record Copied(Column column, Codec text, Codec.@Nullable Binary binary) {}
+ private record Copied(Column column, Codec text, Codec.@Nullable Binary binary, @Nullable Gauge gauge) {}
 
   private final Destination destination;
-  private final long lsn;
+  private final TargetLimits limits;
+private final long lsn;
   private final long timeMicros;
   private final List<Copied> copied = new ArrayList<>();
   private final Compressor compressor;
@@ -42,30 +45,26 @@ public final class CopyWriter implements AutoCloseable {
   /**
    * Prepares to copy rows of one part.
    *
-   * @param typesByFieldId the type of each of the shape's columns that the source has
+   * @param readings by field, for each of the shape's columns that the source has
+ * @param gauges by field, for those that may need widening. If one grows, the files may be unfit
    * @param lsn the snapshot's consistent point
    */
   public CopyWriter(
       Lake lake,
       long epoch,
-      TargetLimits limits,
-      int table,
-      long part,
-      TableShape shape,
-      Map<Integer, PgType> typesByFieldId,
+      Codecs codecs, int table, long part, TableShape shape, Map<Integer, Reading> readings, Map<Integer, Gauge> gauges,
       long lsn,
       long timeMillis) {
     this.destination = new Destination(lake, epoch, table, part, shape);
-    this.lsn = lsn;
+    this.limits = codecs.limits(); this.lsn = lsn;
     this.timeMicros = timeMillis * 1000;
     for (Column column : shape.columns()) {
       if (column.sourceName() != null) {
-        PgType type = Objects.requireNonNull(typesByFieldId.get(column.id()), column.name());
+        Reading reading = Objects.requireNonNull(readings.get(column.id()), column.name());
         copied.add(
             new Copied(
                 column,
-                Codecs.forText(column.type(), type.delimiter(), limits),
-                Codecs.forBinary(type, column.type(), limits).orElse(null)));
+                codecs.forText(reading, column.type()), codecs.forBinary(reading, column.type()).orElse(null), gauges.get(column.id())));
       }
     }
     this.fields = new FieldWriter[copied.size()];
@@ -96,7 +95,7 @@ public final class CopyWriter implements AutoCloseable {
     LogFileWriter next = LogFileWriter.ofSnapshot(destination, compressor, lsn, timeMicros);
     for (int i = 0; i < fields.length; i++) {
       Copied each = copied.get(i);
-      fields[i] = new FieldWriter(each.column(), each.text(), each.binary(), next);
+      fields[i] = new FieldWriter(each.column(), each.text(), each.binary(), each.gauge(), limits, next);
     }
     return next;
   }

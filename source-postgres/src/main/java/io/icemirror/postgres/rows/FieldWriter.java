@@ -1,5 +1,7 @@
 package io.icemirror.postgres.rows;
 
+import io.icemirror.postgres.values.Gauge;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.log.parquet.Cells;
 import io.icemirror.core.log.parquet.LogFileWriter;
 import io.icemirror.core.model.Column;
@@ -13,17 +15,23 @@ final class FieldWriter {
   private final Column column;
   private final Codec codec;
   private final Codec.@Nullable Binary binary;
-  private final LogFileWriter file;
+  private final @Nullable Gauge gauge;
+private final TargetLimits limits;
+private final LogFileWriter file;
   private final Cells cells;
   private final long mostBytes;
 
-  /** Takes the codec for the column's text, and the one for what COPY sends if that is not text. */
-  FieldWriter(Column column, Codec codec, Codec.@Nullable Binary binary, LogFileWriter file) {
+  /**
+ * Takes the codec for the column's text, and the one for what COPY sends if that is not text.
+ *
+ * @param gauge null unless nobody has measured the values yet, as in a snapshot
+ */
+  FieldWriter(Column column, Codec codec, Codec.@Nullable Binary binary, @Nullable Gauge gauge, TargetLimits limits, LogFileWriter file) { this.gauge = gauge; this.limits = limits;
     this.column = column;
     this.codec = codec;
     this.binary = binary;
     this.file = file;
-    this.mostBytes = RowLimit.valueBytes(column.type());
+    this.mostBytes = RowLimit.valueBytes(column.type(), limits);
     this.cells = file.column(column.id());
   }
 
@@ -44,20 +52,30 @@ final class FieldWriter {
   }
 
   void putCopied(byte[] data, int from, int to) {
+    require(to - from, mostBytes);
     if (binary == null) {
-      require(to - from, mostBytes);
-      putText(data, from, to);
+      measureAndPut(data, from, to);
     } else if (!binary.tryBinary(data, from, to, cells)) {
-      require(to - from, RowLimit.GROWING_VALUE_BYTES);
-      // Only the text path decides what becomes of an unfit value, so snapshot and stream agree.
+      // Only the text path decides what becomes of an odd value, so snapshot and stream agree.
       byte[] text = binary.textOf(data, from, to);
-      putText(text, 0, text.length);
+      measureAndPut(text, 0, text.length);
+    } else if (gauge != null) {
+      gauge.measureBinary(data, from, to);
+    }
+  }
+
+  private void measureAndPut(byte[] data, int from, int to) {
+    if (gauge != null && gauge.measure(data, from, to)) {
+      // If the value is unfit, the file is given up.
+      codec.putText(data, from, to, cells);
+    } else {
+      putText(data, from, to);
     }
   }
 
   private void require(int bytes, long limit) {
     if (bytes > limit) {
-      throw new RowTooLargeException(RowLimit.valueTooLarge(sourceName(), bytes, limit));
+      throw new RowTooLargeException(RowLimit.valueTooLarge(sourceName(), column.type(), bytes, limit, limits));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.icemirror.postgres.rows;
 
+import io.icemirror.postgres.values.Reading;
 import io.icemirror.core.model.TableShape;
 import java.util.List;
 import java.util.Map;
@@ -8,7 +9,7 @@ import java.util.Map;
  * How to read one relation's tuples in the stream.
  *
  * @param fields for each column of a tuple, the field that takes it, or 0 to skip it
- * @param delimiters by field, the delimiter of arrays whose delimiter is not a comma
+ * @param readings by field, those that are not {@link Reading#isPlain}. Every block repeats them
  */
 public record RelationLayout(
     long oid,
@@ -16,9 +17,10 @@ public record RelationLayout(
     long part,
     TableShape shape,
     List<Integer> fields,
-    Map<Integer, Character> delimiters) {
+    Map<Integer, Reading> readings) {
   public RelationLayout {
     fields = List.copyOf(fields);
-    delimiters = Map.copyOf(delimiters);
-  }
+    readings = Map.copyOf(readings); }
+
+Reading readingOf(int field) { return readings.getOrDefault(field, Reading.PLAIN); }
 }

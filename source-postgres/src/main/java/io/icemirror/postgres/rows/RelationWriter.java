@@ -34,7 +34,7 @@ final class RelationWriter {
   private final int[] places;
   private final boolean[] inKey;
 
-  RelationWriter(RelationLayout layout, LogFileWriter file, TargetLimits limits) {
+  RelationWriter(RelationLayout layout, LogFileWriter file, Codecs codecs) {
     this.layout = layout;
     this.file = file;
     List<Integer> ids = layout.fields();
@@ -47,11 +47,10 @@ final class RelationWriter {
     layout.shape().columns().forEach(column -> columns.put(column.id(), column));
     for (int i = 0; i < places.length; i++) {
       Column column = Objects.requireNonNull(columns.get(ids.get(places[i])), "No such field");
-      char delimiter = layout.delimiters().getOrDefault(column.id(), ',');
-      Codec text = Codecs.forText(column.type(), delimiter, limits);
+      Codec text = codecs.forText(layout.readingOf(column.id()), column.type());
       Codec.Binary bytes =
           ChangeWriter.isDecodedOutside(column) && text instanceof Codec.Binary both ? both : null;
-      fields[i] = new FieldWriter(column, text, bytes, file);
+      fields[i] = new FieldWriter(column, text, bytes, null, codecs.limits(), file);
       inKey[i] = layout.shape().key().contains(column.id());
     }
   }

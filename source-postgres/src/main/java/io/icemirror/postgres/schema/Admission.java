@@ -1,6 +1,7 @@
 package io.icemirror.postgres.schema;
 
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.Notice.Description;
 import io.icemirror.postgres.catalog.Oddity;
 import io.icemirror.postgres.catalog.SourceTable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides which selected tables are refused. */
 final class Admission {
   private final SourceConfig config;
+  private final TargetLimits limits;
   private final RuleCheck rules;
   private final TableRegister register;
 
@@ -22,7 +24,8 @@ final class Admission {
   /** A table that is refused for its snapshots is often dropped and made again under its name. */
   private final Map<TableName, String> probations = new HashMap<>();
 
-  Admission(SourceConfig config, RuleCheck rules, TableRegister register) {
+  Admission(SourceConfig config, TargetLimits limits, RuleCheck rules, TableRegister register) {
+    this.limits = limits;
     this.config = config;
     this.rules = rules;
     this.register = register;
@@ -50,6 +53,9 @@ final class Admission {
                 table.columnNames(),
                 known == null ? null : known.origin(),
                 known != null && known.mirrored())
+            .or(
+                () ->
+                    PinCheck.refusal(config, limits, table, known == null ? null : known.origin()))
             .or(() -> Oddity.refusal(told.table().oddities(), config))
             .or(() -> Optional.ofNullable(told.denial()));
     String reason = obstacle.orElse(probation);

@@ -7,6 +7,8 @@ import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.postgres.catalog.SourceTable;
+import io.icemirror.postgres.values.Extent;
+import io.icemirror.postgres.values.Reading;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the log remembers about a table's source.
@@ -40,15 +43,15 @@ public record Origin(
    *
    * @param field the field that takes its values; 0 if they are left out
    * @param names every name that it has had, so that a rename does not escape a rule
-   * @param keyed whether it has ever been part of the key
+   * @param form null if its values are left out
    */
-  public record Track(int field, List<String> names, boolean keyed) {}
+  public record Track(int field, List<String> names, @Nullable Form form) {}
 
   /** Returns the origin of a table of the log; empty unless it comes from Postgres. */
   public static Optional<Origin> of(TableLog table) {
     return Optional.ofNullable(table.origin())
         .map(tree -> tree.get(KEY))
-        .map(tree -> Json.read(tree, Origin.class))
+        .map(tree -> Json.read(tree, Origin.class).withForms(table.unfitValues() > 0))
         .map(
             origin ->
                 table.partOrigins().isEmpty()
@@ -58,6 +61,17 @@ public record Origin(
                             table.partOrigins().values().stream()
                                 .map(leaf -> Json.read(leaf, SourceTable.Leaf.class))
                                 .toList())));
+  }
+
+  /** Format 1 has no forms. */
+  private Origin withForms(boolean inexact) {
+    Map<Integer, Track> formed = new HashMap<>(tracks);
+    formed.replaceAll(
+        (number, track) ->
+            track.field() == 0 || track.form() != null
+                ? track
+                : new Track(track.field(), track.names(), Form.ofFormat1(inexact)));
+    return new Origin(table, formed, formerNames, allowed, confirmed, probation);
   }
 
   JsonNode toJson() {
@@ -109,6 +123,29 @@ public record Origin(
   public int fieldOf(int columnNumber) {
     Track track = tracks.get(columnNumber);
     return track == null ? 0 : track.field();
+  }
+
+  /** Returns, by field, how the values of each mirrored column are read. */
+  public Map<Integer, Reading> readings() {
+    Map<Integer, Reading> readings = new HashMap<>();
+    for (SourceTable.Attribute column : table.liveColumns()) {
+      Track track = tracks.get(column.number());
+      if (track != null && track.form() != null) {
+        readings.put(track.field(), track.form().reading(column.type()));
+      }
+    }
+    return readings;
+  }
+
+  /** Returns, by field, what the values of each mirrored column have needed. */
+  public Map<Integer, Extent> extents() {
+    Map<Integer, Extent> extents = new HashMap<>();
+    for (Track track : tracks.values()) {
+      if (track.form() != null) {
+        extents.put(track.field(), track.form().extent());
+      }
+    }
+    return extents;
   }
 
   /** Returns this origin with the column numbers that its columns' names have in another table. */

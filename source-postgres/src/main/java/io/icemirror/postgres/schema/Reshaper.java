@@ -6,17 +6,17 @@ import io.icemirror.core.model.SchemaChange;
 import io.icemirror.core.model.SchemaChange.Kind;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
-import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.schema.Origin.Track;
+import io.icemirror.postgres.values.Codecs;
+import io.icemirror.postgres.values.Extent;
 import io.icemirror.postgres.values.Initials;
 import io.icemirror.postgres.values.PgType;
-import io.icemirror.postgres.values.TypeMapping;
 import java.util.ArrayList;
-import java.util.EnumSet;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,13 +34,8 @@ final class Reshaper {
       List<SchemaChange> changes,
       @Nullable String snapshotReason) {}
 
-  private static final Set<ValueType.Kind> MOMENTS =
-      EnumSet.of(ValueType.Kind.TIMESTAMP, ValueType.Kind.TIMESTAMPTZ);
-
-  /** Text, varchar and char(n) print the bytes that they store. */
-  private static final Set<Long> PLAIN_TEXT = Set.of(25L, 1042L, 1043L);
-
-  private final TargetLimits limits;
+  private final Codecs codecs;
+  private final Map<Integer, Extent> needs;
   private final @Nullable Tracked before;
   private final SourceTable table;
   private final Heritage heritage;
@@ -57,13 +52,16 @@ final class Reshaper {
   private int lastFieldId;
   private @Nullable String snapshotReason;
 
+  /** {@code needs} are, by field, the extents of values that are about to be logged. */
   Reshaper(
       SourceConfig config,
-      TargetLimits limits,
+      Codecs codecs,
       @Nullable Tracked before,
       SourceTable table,
-      Heritage heritage) {
-    this.limits = limits;
+      Heritage heritage,
+      Map<Integer, Extent> needs) {
+    this.codecs = codecs;
+    this.needs = needs;
     this.heritage = heritage;
     this.before = before;
     this.table = table;
@@ -147,13 +145,13 @@ final class Reshaper {
             .flatMap(each -> each)
             .distinct()
             .toList();
-    boolean keyed = table.key().contains(attribute.number()) || (old != null && old.keyed());
+
     Column previous = old == null ? null : oldFields.remove(old.field());
     int field = 0;
+    Form form = null;
     if (!admitted(old, names)) {
       if (previous != null) {
-        // Its history is not retired but hidden: the user no longer wants these values seen.
-        retired.removeIf(column -> column.slot() == previous.slot());
+        hideHistory(previous);
         changes.add(new SchemaChange(Kind.COLUMN_DROPPED, attribute.name() + " (excluded)"));
       }
     } else if (!attribute.streamed()) {
@@ -164,18 +162,31 @@ final class Reshaper {
         oldFields.put(previous.id(), previous);
       }
     } else {
-      ValueType type =
-          rules.pin(names).isPresent()
-              ? ValueType.of(ValueType.Kind.STRING)
-              : TypeMapping.logType(attribute.type(), keyed, limits);
-      Column column =
-          previous == null
-              ? added(attribute, type, old == null)
-              : carried(attribute, type, previous);
+      Typing typing = new Typing(codecs, rules, names, attribute.type());
+      Form was = old == null ? null : old.form();
+      Column column;
+      if (previous == null || was == null) {
+        Typing.Choice choice = typing.begin(missing(attribute));
+        form = choice.form();
+        column = added(attribute, choice, old == null);
+      } else {
+        PgType source = oldAttributes.getOrDefault(attribute.number(), attribute).type();
+        Typing.Choice choice =
+            typing.follow(
+                new Typing.Former(previous.type(), source, was),
+                needs.getOrDefault(previous.id(), Extent.NONE));
+        form = choice.form();
+        column =
+            carried(
+                attribute,
+                choice,
+                previous,
+                form.keyId() != null && !form.keyId().equals(was.keyId()));
+      }
       bySlot.put(column.slot(), column);
       field = column.id();
     }
-    tracks.put(attribute.number(), new Track(field, names, keyed));
+    tracks.put(attribute.number(), new Track(field, names, form));
   }
 
   private boolean admitted(@Nullable Track old, List<String> names) {
@@ -190,14 +201,22 @@ final class Reshaper {
     return !keptOut && rules.admits(names);
   }
 
-  private Column added(Attribute attribute, ValueType type, boolean isNew) {
+  /** Returns what the rows hold that are older than a column; null if nothing, or not known. */
+  private @Nullable String missing(Attribute attribute) {
+    return before == null || attribute.missing().isEmpty() ? null : attribute.missing().get(0);
+  }
+
+  private Column added(Attribute attribute, Typing.Choice choice, boolean isNew) {
     int id = nextFieldId();
+    ValueType type = choice.type();
     JsonNode initial = null;
     if (before != null) {
       changes.add(new SchemaChange(Kind.COLUMN_ADDED, attribute.name() + " " + type));
-      String missing = attribute.missing().isEmpty() ? null : attribute.missing().get(0);
+      String missing = missing(attribute);
       if (missing != null) {
-        initial = Initials.of(missing, type, attribute.type().delimiter(), limits).orElse(null);
+        initial =
+            Initials.of(missing, choice.form().reading(attribute.type()), type, codecs)
+                .orElse(null);
       }
       if (!isNew
           || !attribute.fresh()
@@ -211,35 +230,36 @@ final class Reshaper {
     return new Column(id, id, "", attribute.name(), type, version, 0, initial, 0);
   }
 
-  private Column carried(Attribute attribute, ValueType type, Column previous) {
+  /** {@code rehashed} says whether the older values are in the clear, or under another key. */
+  private Column carried(
+      Attribute attribute, Typing.Choice choice, Column previous, boolean rehashed) {
     boolean renamed = !attribute.name().equals(previous.sourceName());
     if (renamed) {
       changes.add(
           new SchemaChange(Kind.COLUMN_RENAMED, previous.sourceName() + " to " + attribute.name()));
     }
     String name = renamed ? "" : previous.name();
+    ValueType type = choice.type();
     Attribute old = oldAttributes.getOrDefault(attribute.number(), attribute);
     boolean redeclared =
         old.declaredType() != attribute.declaredType()
             || old.declaredTypmod() != attribute.declaredTypmod();
-    if (redeclared || !type.equals(previous.type())) {
+    if (redeclared || rehashed || !type.equals(previous.type())) {
       changes.add(
           new SchemaChange(
-              Kind.COLUMN_RETYPED,
-              "%s from %s to %s".formatted(attribute.name(), previous.type(), type)));
+              choice.widening() == null ? Kind.COLUMN_RETYPED : Kind.COLUMN_WIDENED,
+              "%s from %s to %s"
+                  .formatted(attribute.name(), previous.type(), rehashed ? "a hash" : type)));
     }
-    if (type.equals(previous.type())) {
-      if (type.kind() == ValueType.Kind.STRING && !printAlike(old.type(), attribute.type())) {
-        snapshotReason =
-            "column %s has a type that prints its values differently".formatted(attribute.name());
-      }
+    if (choice.snapshotReason() != null) {
+      snapshotReason = "column " + attribute.name() + " " + choice.snapshotReason();
+    }
+    if (rehashed) {
+      hideHistory(previous);
+    } else if (type.equals(previous.type())) {
       return previous.named(name, attribute.name());
-    }
-    retired.add(previous.retiredAt(version));
-    boolean lossless = castsLosslessly(previous.type(), type);
-    if (!lossless) {
-      snapshotReason =
-          "column %s changed from %s to %s".formatted(attribute.name(), previous.type(), type);
+    } else {
+      retired.add(previous.retiredAt(version));
     }
     return new Column(
         nextFieldId(),
@@ -250,24 +270,13 @@ final class Reshaper {
         version,
         0,
         null,
-        lossless ? previous.id() : 0);
+        choice.casts() ? previous.id() : 0,
+        choice.widening());
   }
 
-  private static boolean printAlike(PgType old, PgType now) {
-    return old.oid() == now.oid()
-        || (PLAIN_TEXT.contains(old.oid()) && PLAIN_TEXT.contains(now.oid()));
-  }
-
-  /** These are the changes of the log's type that Postgres can make without a rewrite. */
-  private static boolean castsLosslessly(ValueType from, ValueType to) {
-    if (from.list() || to.list()) {
-      return false;
-    }
-    if (from.kind() == ValueType.Kind.DECIMAL && to.kind() == ValueType.Kind.DECIMAL) {
-      return to.scale() >= from.scale()
-          && to.precision() - to.scale() >= from.precision() - from.scale();
-    }
-    return MOMENTS.contains(from.kind()) && MOMENTS.contains(to.kind());
+  /** A column's history is not retired but hidden if the user no longer wants its values seen. */
+  private void hideHistory(Column column) {
+    retired.removeIf(field -> field.slot() == column.slot());
   }
 
   private void keepOwnColumn(String name, ValueType.Kind kind, boolean needed) {
@@ -295,7 +304,7 @@ final class Reshaper {
 
   /** Names the new and renamed columns, after all that keep their names. */
   private List<Column> named() {
-    Set<String> taken = TargetNames.reservedColumns(limits);
+    Set<String> taken = TargetNames.reservedColumns(codecs.limits());
     Stream.concat(bySlot.values().stream(), retired.stream())
         .forEach(column -> taken.add(TargetNames.fold(column.name())));
     List<Column> columns = new ArrayList<>();
@@ -317,7 +326,7 @@ final class Reshaper {
     table
         .key()
         .forEach(
-            number -> key.add(tracks.getOrDefault(number, new Track(0, List.of(), false)).field()));
+            number -> key.add(tracks.getOrDefault(number, new Track(0, List.of(), null)).field()));
     if (key.isEmpty() || key.contains(0)) {
       return List.of();
     }
@@ -332,7 +341,14 @@ final class Reshaper {
       return version;
     }
     TableShape old = before.shape();
-    boolean changed = !key.equals(old.key());
+    // A key whose column is widened tells the same rows apart.
+    List<Integer> oldKey = new ArrayList<>(old.key());
+    for (Column column : bySlot.values()) {
+      if (column.widening() != null) {
+        Collections.replaceAll(oldKey, column.castFrom(), column.id());
+      }
+    }
+    boolean changed = !key.equals(oldKey);
     if (changed) {
       List<String> names =
           table.liveColumns().stream()

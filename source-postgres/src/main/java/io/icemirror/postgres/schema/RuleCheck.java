@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,7 +120,9 @@ public final class RuleCheck {
         .filter(spec -> !matched.contains(spec.pattern()) && !isExcluded(spec.pattern()))
         .flatMap(
             spec ->
-                spec.excludeColumns().stream()
+                Stream.concat(
+                        spec.excludeColumns().stream(),
+                        spec.hashColumns().stream().filter(name -> !rules.hashes(List.of(name))))
                     .filter(name -> columns.contains(name) && rules.admits(List.of(name)))
                     .map(
                         name ->

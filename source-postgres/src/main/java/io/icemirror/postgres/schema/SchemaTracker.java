@@ -11,8 +11,11 @@ import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.values.Codecs;
+import io.icemirror.postgres.values.Extent;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +44,7 @@ public final class SchemaTracker {
   public record Known(Tracked table, @Nullable Description judged) {}
 
   private final SourceConfig config;
+  private final TargetLimits limits;
   private final Outset outset;
   private final TableRegister register;
   private final Admission admission;
@@ -53,11 +57,12 @@ public final class SchemaTracker {
 
   private boolean lookWanted;
 
-  public SchemaTracker(SourceConfig config, TargetLimits limits, LogState state, Outset outset) {
+  public SchemaTracker(SourceConfig config, Codecs codecs, LogState state, Outset outset) {
     this.config = config;
     this.outset = outset;
-    this.register = new TableRegister(config, limits, state);
-    this.admission = new Admission(config, outset.rules(), register);
+    this.register = new TableRegister(config, codecs, state);
+    this.admission = new Admission(config, codecs.limits(), outset.rules(), register);
+    this.limits = codecs.limits();
   }
 
   /** Applies the configuration, which may have been edited, to the tables that the log knows. */
@@ -103,6 +108,13 @@ public final class SchemaTracker {
   public void accept(Notice notice) {
     acceptPublication(notice);
     acceptProbation(notice);
+    Notice.Needs needs = notice.needs();
+    if (needs != null) {
+      register
+          .holding(needs.leaf())
+          .filter(table -> table.id() == needs.table())
+          .ifPresent(table -> widen(table, needs.extents()));
+    }
     dropAll(notice.dropped());
 
     notice.dropped().forEach(register::noteDropped);
@@ -350,6 +362,19 @@ public final class SchemaTracker {
     register
         .holding(table.table().oid())
         .ifPresent(current -> admission.putOnProbation(current, reason));
+  }
+
+  /** Makes room for values of these extents, by fields that the table has or has widened since. */
+  public void widen(Tracked table, Map<Integer, Extent> needs) {
+    Map<Integer, Extent> current = new HashMap<>();
+    needs.forEach(
+        (field, extent) ->
+            table.shape().widestOf(field).ifPresent(column -> current.put(column.id(), extent)));
+    register.widen(table, current);
+  }
+
+  public TargetLimits limits() {
+    return limits;
   }
 
   /** Asks for a snapshot of one leaf. */

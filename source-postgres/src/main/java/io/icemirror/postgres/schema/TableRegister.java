@@ -9,10 +9,11 @@ import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TableState;
-import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.values.Codecs;
+import io.icemirror.postgres.values.Extent;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,7 +30,7 @@ final class TableRegister {
   private static final long NO_OID = 0;
 
   private final SourceConfig config;
-  private final TargetLimits limits;
+  private final Codecs codecs;
   private final Map<Integer, Tracked> byId = new TreeMap<>();
   private final Map<Long, Integer> idsByRelation = new HashMap<>();
 
@@ -39,9 +40,9 @@ final class TableRegister {
   private final List<Operation> operations = new ArrayList<>();
   private int lastId;
 
-  TableRegister(SourceConfig config, TargetLimits limits, LogState state) {
+  TableRegister(SourceConfig config, Codecs codecs, LogState state) {
     this.config = config;
-    this.limits = limits;
+    this.codecs = codecs;
     lastId = state.lastTableId();
     for (TableLog log : state.tables().values()) {
       TableState table = log.current();
@@ -124,7 +125,18 @@ final class TableRegister {
    */
   Tracked start(@Nullable Tracked given, SourceTable table, Collection<Long> born, Kind start) {
     Tracked stored = given == null ? null : byId.get(given.id());
-    Reshaped reshaped = reshape(given, table, stored != null && stored.mirrored() ? null : start);
+    return adopt(
+        stored,
+        reshape(given, table, stored != null && stored.mirrored() ? null : start, Map.of()),
+        born);
+  }
+
+  /** Makes room in a mirrored table's columns for values of these extents, by field. */
+  void widen(Tracked table, Map<Integer, Extent> needs) {
+    adopt(table, reshape(table, table.table(), null, needs), List.of());
+  }
+
+  private Tracked adopt(@Nullable Tracked stored, Reshaped reshaped, Collection<Long> born) {
     Tracked after = reshaped.table();
     recordLeaves(stored, after, born);
     put(after);
@@ -136,14 +148,18 @@ final class TableRegister {
 
   private record Reshaped(Tracked table, @Nullable String snapshotReason) {}
 
-  private Reshaped reshape(@Nullable Tracked given, SourceTable table, @Nullable Kind start) {
+  private Reshaped reshape(
+      @Nullable Tracked given,
+      SourceTable table,
+      @Nullable Kind start,
+      Map<Integer, Extent> needs) {
     int id = given == null ? ++lastId : given.id();
     Tracked stored = byId.get(id);
     // Another table may have taken this one's name in the target since the caller looked.
     Tracked before =
         given == null || stored == null ? null : stored.with(stored.shape(), given.origin());
     Reshaper.Result result =
-        new Reshaper(config, limits, before, table, heritage(id, table))
+        new Reshaper(config, codecs, before, table, heritage(id, table), needs)
             .reshape(targetName(id, before, table.tableName()));
     List<SchemaChange> changes = new ArrayList<>(result.changes());
     if (start != null) {
@@ -234,7 +250,8 @@ final class TableRegister {
   void refuse(@Nullable Tracked given, SourceTable table, String reason, boolean probation) {
     Tracked now;
     if (given == null) {
-      Tracked added = reshape(null, table.withLeaves(List.of()), Kind.TABLE_ADDED).table();
+      Tracked added =
+          reshape(null, table.withLeaves(List.of()), Kind.TABLE_ADDED, Map.of()).table();
       now = added.with(added.shape(), added.origin().confirming(List.of()));
     } else {
       now = renamed(given, table);

@@ -95,7 +95,7 @@ final class CopyBoard {
         lose(part, "the job restarted");
       } else if (attempt.wantedAt != wantedAt(wanted, part)) {
         lose(part, Objects.requireNonNull(table.parts().get(part.part())).reason());
-      } else if (!table.shape().isGivenBy(attempt.copy.shape().fieldIds())) {
+      } else if (!table.shape().isGivenBy(attempt.copy.fields().shape().fieldIds())) {
         lose(part, "its columns changed");
       }
     }

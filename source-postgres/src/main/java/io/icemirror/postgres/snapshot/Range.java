@@ -1,7 +1,8 @@
 package io.icemirror.postgres.snapshot;
 
 import io.icemirror.core.model.TableShape;
-import io.icemirror.postgres.values.PgType;
+import io.icemirror.postgres.values.Extent;
+import io.icemirror.postgres.values.Reading;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,12 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param endPage the first page after the range; 0 if it runs to the end
  */
 public record Range(Copy copy, int index, long firstPage, long endPage) {
-  /**
-   * One attempt at one part.
-   *
-   * @param types by field
-   * @param numbers by field, the column's number in the leaf
-   */
+  /** One attempt at one part. */
   public record Copy(
       long epoch,
       int table,
@@ -27,11 +23,20 @@ public record Range(Copy copy, int index, long firstPage, long endPage) {
       long timeMillis,
       long leaf,
       long fileNode,
-      TableShape shape,
-      Map<Integer, PgType> types,
-      Map<Integer, Integer> numbers,
+      Fields fields,
       int ranges,
       long pages) {}
+
+  /**
+   * The columns to copy. Each map is by field.
+   *
+   * @param numbers the column's number in the leaf
+   */
+  public record Fields(
+      TableShape shape,
+      Map<Integer, Reading> readings,
+      Map<Integer, Extent> extents,
+      Map<Integer, Integer> numbers) {}
 
   /**
    * What came of a range.

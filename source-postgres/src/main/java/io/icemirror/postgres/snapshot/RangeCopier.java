@@ -15,6 +15,9 @@ import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.connect.Connector;
 import io.icemirror.postgres.rows.CopyWriter;
 import io.icemirror.postgres.rows.RowTooLargeException;
+import io.icemirror.postgres.values.Codecs;
+import io.icemirror.postgres.values.Extent;
+import io.icemirror.postgres.values.Gauge;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -43,7 +46,8 @@ public final class RangeCopier implements AutoCloseable {
 
   private final Names names;
   private final Lake lake;
-  private final TargetLimits limits;
+  private final Codecs codecs;
+  private final Widener widener;
   private final long bytesPerSecond;
   private final Sessions sessions;
   private @Nullable Connection connection;
@@ -53,7 +57,8 @@ public final class RangeCopier implements AutoCloseable {
       String mirror, SourceConfig config, Lake lake, TargetLimits limits, int readers) {
     this.names = new Names(mirror);
     this.lake = lake;
-    this.limits = limits;
+    this.codecs = Codecs.of(limits, config.hashKey());
+    this.widener = new Widener(lake, names);
     long limit = config.snapshotBytesPerSecond();
     this.bytesPerSecond =
         limit == 0 ? 0 : Math.max(1, limit / Math.min(readers, config.snapshotConnections()));
@@ -63,55 +68,14 @@ public final class RangeCopier implements AutoCloseable {
   /** Copies a range and, unless that fails, reports its files. */
   public Range.Result copy(Range range, Consumer<Report> reports) throws InterruptedException {
     Range.Copy copy = range.copy();
-    try (CopyWriter writer =
-        new CopyWriter(
-            lake,
-            copy.epoch(),
-            limits,
-            copy.table(),
-            copy.part(),
-            copy.shape(),
-            copy.types(),
-            copy.lsn(),
-            copy.timeMillis())) {
+    try {
       Connection open = connection == null ? sessions.open(PURPOSE) : connection;
       connection = open;
-      ExportedSnapshot.enter(open, copy.snapshot());
-      Queries.execute(
-          open,
-          "SET LOCAL lock_timeout = '2s'; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL enable_seqscan = "
-              + (copy.ranges() == 1));
-      Optional<String> table = new Catalog(open, names).lock(copy.leaf());
-      if (table.isEmpty()
-          || !Queries.holds(
-              open, "SELECT pg_relation_filenode(?::oid) = ?::oid", copy.leaf(), copy.fileNode())) {
-        disconnect();
-        return range.failed("it was dropped, truncated or rewritten during its snapshot", true);
+      Optional<Range.Result> result = Optional.empty();
+      while (result.isEmpty()) {
+        result = attempt(open, range, reports);
       }
-      read(
-          open,
-          "COPY %s (SELECT %s FROM ONLY %s%s) TO STDOUT (FORMAT binary)"
-              .formatted(
-                  range.label(),
-                  writer.selectList(columnNames(open, copy)),
-                  table.get(),
-                  filter(range)),
-          writer);
-      Queries.execute(open, "ROLLBACK");
-      List<LogFile> files = writer.finish();
-      Faults.reach(Faults.Point.AFTER_SNAPSHOT_RANGE);
-      reports.accept(
-          new Report.Copied(
-              copy.epoch(),
-              copy.table(),
-              copy.part(),
-              copy.wantedAt(),
-              copy.lsn(),
-              copy.shape().fieldIds(),
-              range.index(),
-              copy.ranges(),
-              files));
-      return range.succeeded(writer.rows());
+      return result.get();
     } catch (SQLException e) {
       LOG.debug("Could not copy a range", e);
       disconnect();
@@ -134,6 +98,83 @@ public final class RangeCopier implements AutoCloseable {
     }
   }
 
+  /** Returns nothing if a column had to be widened, so that the range must be read again. */
+  private Optional<Range.Result> attempt(Connection open, Range range, Consumer<Report> reports)
+      throws SQLException, InterruptedException {
+    Range.Copy copy = range.copy();
+    Range.Fields fields = widener.fieldsOf(copy);
+    Map<Integer, Gauge> gauges =
+        Gauge.ofFields(fields.shape(), fields.readings(), fields.extents(), codecs.limits());
+    Map<Integer, Extent> needs;
+    try (CopyWriter writer =
+        new CopyWriter(
+            lake,
+            copy.epoch(),
+            codecs,
+            copy.table(),
+            copy.part(),
+            fields.shape(),
+            fields.readings(),
+            gauges,
+            copy.lsn(),
+            copy.timeMillis())) {
+      if (!read(open, range, fields, writer)) {
+        disconnect();
+        return Optional.of(
+            range.failed("it was dropped, truncated or rewritten during its snapshot", true));
+      }
+      needs = Gauge.needs(gauges);
+      if (Widener.holds(fields, needs, codecs.limits())) {
+        long heardBy = needs.isEmpty() ? 0 : widener.announce(open, copy, needs);
+        List<LogFile> files = writer.finish();
+        Faults.reach(Faults.Point.AFTER_SNAPSHOT_RANGE);
+        reports.accept(
+            new Report.Copied(
+                copy.epoch(),
+                copy.table(),
+                copy.part(),
+                copy.wantedAt(),
+                copy.lsn(),
+                fields.shape().fieldIds(),
+                range.index(),
+                copy.ranges(),
+                files,
+                heardBy));
+        return Optional.of(range.succeeded(writer.rows()));
+      }
+    }
+    widener.await(open, copy, needs);
+    return Optional.empty();
+  }
+
+  /** Returns false if the table's storage is no longer the one that the snapshot saw. */
+  private boolean read(Connection open, Range range, Range.Fields fields, CopyWriter writer)
+      throws SQLException, InterruptedException {
+    Range.Copy copy = range.copy();
+    ExportedSnapshot.enter(open, copy.snapshot());
+    Queries.execute(
+        open,
+        "SET LOCAL lock_timeout = '2s'; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL enable_seqscan = "
+            + (copy.ranges() == 1));
+    Optional<String> table = new Catalog(open, names).lock(copy.leaf());
+    if (table.isEmpty()
+        || !Queries.holds(
+            open, "SELECT pg_relation_filenode(?::oid) = ?::oid", copy.leaf(), copy.fileNode())) {
+      return false;
+    }
+    receive(
+        open,
+        "COPY %s (SELECT %s FROM ONLY %s%s) TO STDOUT (FORMAT binary)"
+            .formatted(
+                range.label(),
+                writer.selectList(columnNames(open, copy.leaf(), fields.numbers())),
+                table.get(),
+                filter(range)),
+        writer);
+    Queries.execute(open, "ROLLBACK");
+    return true;
+  }
+
   /** Another copy would fail at the same row, and meanwhile the other tables would wait. */
   private void refuse(Range.Copy copy, String reason) {
     try (Connection open = sessions.open("refusal")) {
@@ -144,9 +185,9 @@ public final class RangeCopier implements AutoCloseable {
   }
 
   /** Returns the names that the columns have now, which may be newer than the snapshot. */
-  private static Map<Integer, String> columnNames(Connection open, Range.Copy copy)
-      throws SQLException {
-    List<Integer> fields = List.copyOf(copy.numbers().keySet());
+  private static Map<Integer, String> columnNames(
+      Connection open, long leaf, Map<Integer, Integer> numbers) throws SQLException {
+    List<Integer> fields = List.copyOf(numbers.keySet());
     List<String> found =
         Queries.list(
             open,
@@ -155,8 +196,8 @@ public final class RangeCopier implements AutoCloseable {
           FROM unnest(?::int[]) WITH ORDINALITY columns (number, place) ORDER BY place
         """,
             row -> Names.identifier(String.valueOf(row.getString(1))),
-            copy.leaf(),
-            fields.stream().mapToInt(copy.numbers()::get).toArray());
+            leaf,
+            fields.stream().mapToInt(numbers::get).toArray());
     return IntStream.range(0, fields.size())
         .boxed()
         .collect(Collectors.toMap(fields::get, found::get));
@@ -170,7 +211,7 @@ public final class RangeCopier implements AutoCloseable {
         + (range.endPage() == 0 ? "" : " AND ctid < '(%d,0)'".formatted(range.endPage()));
   }
 
-  private void read(Connection open, String statement, CopyWriter writer)
+  private void receive(Connection open, String statement, CopyWriter writer)
       throws SQLException, InterruptedException {
     CopyMessages messages = new CopyMessages(open, statement);
     long began = System.nanoTime();

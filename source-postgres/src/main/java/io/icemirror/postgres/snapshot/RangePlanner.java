@@ -9,7 +9,6 @@ import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.schema.Origin;
-import io.icemirror.postgres.values.PgType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -74,12 +73,12 @@ final class RangePlanner {
             row -> Map.entry(row.getString(1), row.getInt(2)),
             leafOid)
         .forEach(column -> numbersByName.put(column.getKey(), column.getValue()));
-    Map<Integer, PgType> types = new HashMap<>();
+
     Map<Integer, Integer> numbers = new HashMap<>();
     for (Attribute column : seen.liveColumns()) {
       int field = origin.fieldOf(column.number());
       if (field != 0) {
-        types.put(field, column.type());
+
         numbers.put(field, Objects.requireNonNull(numbersByName.get(column.name())));
       }
     }
@@ -106,9 +105,7 @@ final class RangePlanner {
             snapshot.timeMillis(),
             leafOid,
             leaf.fileNode(),
-            table.shape(),
-            types,
-            numbers,
+            new Range.Fields(table.shape(), origin.readings(), origin.extents(), numbers),
             count,
             pages);
     return IntStream.range(0, count)

@@ -1,5 +1,6 @@
 package io.icemirror.postgres.stream;
 
+import io.icemirror.postgres.values.Codecs;
 import io.icemirror.core.commit.BlockHeader;
 import io.icemirror.core.commit.Report;
 import io.icemirror.core.log.Lake;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes blocks to log files, and reports which blocks the files hold. Used by one thread. */
 public final class BlockWriter implements AutoCloseable {
   private final Lake lake;
-  private final TargetLimits limits;
+  private final Codecs codecs;
   private final Consumer<Report> reports;
   private final List<BlockHeader> written = new ArrayList<>();
   private final Map<Long, RelationLayout> layouts = new HashMap<>();
@@ -28,9 +29,9 @@ public final class BlockWriter implements AutoCloseable {
 
   private @Nullable ChangeWriter writer;
 
-  public BlockWriter(Lake lake, TargetLimits limits, Consumer<Report> reports) {
+  public BlockWriter(Lake lake, Codecs codecs, Consumer<Report> reports) {
     this.lake = lake;
-    this.limits = limits;
+    this.codecs = codecs;
     this.reports = reports;
   }
 
@@ -40,7 +41,7 @@ public final class BlockWriter implements AutoCloseable {
       flush();
     }
     if (writer == null) {
-      writer = new ChangeWriter(lake, block.header().epoch(), limits);
+      writer = new ChangeWriter(lake, block.header().epoch(), codecs);
     }
     block
         .layouts()

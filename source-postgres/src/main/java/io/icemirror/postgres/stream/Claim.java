@@ -235,7 +235,7 @@ final class Claim {
     Catalog catalog = new Catalog(connection, names);
     return new SchemaTracker(
         settings.source(),
-        settings.limits(),
+        settings.codecs(),
         state,
         new SchemaTracker.Outset(
             triggers,

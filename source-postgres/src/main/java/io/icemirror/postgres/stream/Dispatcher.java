@@ -3,6 +3,7 @@ package io.icemirror.postgres.stream;
 import io.icemirror.core.model.Json;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Notice;
@@ -96,8 +97,33 @@ final class Dispatcher {
     }
     Route route = routeFor(oid);
     if (route != null && admits(route, message)) {
-      cutter.row(route, message);
+      cutter.row(holding(route, message, List.of()), message);
     }
+  }
+
+  /**
+   * Returns the route by which a row goes, after widening the columns that cannot hold its values.
+   */
+  Route holding(Route route, byte[] message, List<byte[]> outside)
+      throws SQLException, InterruptedException {
+    if (!route.gauge().isExceededBy(message, Messages.ROW_HEAD, outside)) {
+      return route;
+    }
+    tracker.widen(route.table(), route.gauge().needs());
+    forgetOutdatedRoutes();
+    return Objects.requireNonNull(routeFor(route.relation().oid()));
+  }
+
+  /** Only the routes of tables that are as they were still hold. */
+  private void forgetOutdatedRoutes() {
+    routes
+        .values()
+        .removeIf(route -> route.filter(found -> tracker.isCurrent(found.table())).isEmpty());
+    lastOid = -1;
+  }
+
+  TargetLimits limits() {
+    return tracker.limits();
   }
 
   boolean isNotice(long relation) {
@@ -166,7 +192,7 @@ final class Dispatcher {
     if (table == null) {
       return Optional.empty();
     }
-    Optional<Route> route = Route.of(relation, table);
+    Optional<Route> route = Route.of(relation, table, tracker.limits());
     if (route.isEmpty() && givenUp.add(oid)) {
       tracker.invalidate(table, oid, "its rows do not have the columns last described");
     }
@@ -240,14 +266,8 @@ final class Dispatcher {
     if (marker == null) {
       tracker.accept(notice);
       schemaTouched = true;
-      // Only the routes of tables that the notice left as they were still hold.
-      routes
-          .entrySet()
-          .removeIf(
-              route ->
-                  route.getValue().filter(found -> tracker.isCurrent(found.table())).isEmpty());
+      forgetOutdatedRoutes();
       notice.dropped().forEach(relations::remove);
-      lastOid = -1;
       placeOperations();
     } else if (marker.checked()) {
       cutter.mark(new Operation.Marked(marker.id(), marker.apply()));

@@ -162,7 +162,7 @@ final class Intake {
       throws SQLException, IOException, InterruptedException {
     RowRewriter rewriter = rewriters.get(route.relation().oid());
     if (rewriter == null || rewriter.route() != route) {
-      rewriter = new RowRewriter(route, converter);
+      rewriter = new RowRewriter(route, dispatcher.limits(), converter);
       rewriters.put(route.relation().oid(), rewriter);
     }
     try {
@@ -172,7 +172,7 @@ final class Intake {
       } else if (row.outside().isEmpty()) {
         dispatcher.accept(row.message());
       } else if (dispatcher.admits(route, row.message())) {
-        cutter.largeRow(rewriter.layout(), row);
+        cutter.largeRow(dispatcher.holding(route, row.message(), row.outside()).layout(), row);
       }
     } catch (RowTooLargeException e) {
       dispatcher.refuse(route, Objects.requireNonNull(e.getMessage()));

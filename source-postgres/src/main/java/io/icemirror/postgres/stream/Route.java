@@ -2,11 +2,14 @@ package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableShape;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.rows.RelationLayout;
+import io.icemirror.postgres.rows.RowGauge;
 import io.icemirror.postgres.schema.Tracked;
+import io.icemirror.postgres.values.Gauge;
+import io.icemirror.postgres.values.Reading;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,16 +23,22 @@ import java.util.stream.Collectors;
  *
  * @param identifiesRows whether its updates and deletes say enough to find the row in the target
  */
-record Route(Messages.Relation relation, Tracked table, byte[] layoutJson, boolean identifiesRows) {
+record Route(
+    Messages.Relation relation,
+    Tracked table,
+    RelationLayout layout,
+    byte[] layoutJson,
+    RowGauge gauge,
+    boolean identifiesRows) {
   /** Returns the route; empty unless the relation has exactly the described columns. */
-  static Optional<Route> of(Messages.Relation relation, Tracked table) {
+  static Optional<Route> of(Messages.Relation relation, Tracked table, TargetLimits limits) {
     // A partition may hold the same columns in another order.
     Map<String, Attribute> described =
         table.table().liveColumns().stream()
             .filter(Attribute::streamed)
             .collect(Collectors.toMap(Attribute::name, Function.identity()));
     List<Integer> fields = new ArrayList<>();
-    Map<Integer, Character> delimiters = new HashMap<>();
+
     TableShape shape = table.shape();
     Set<Integer> keyLeft = new HashSet<>(shape.key());
     shape.partitionColumn().ifPresent(partition -> keyLeft.remove(partition.id()));
@@ -42,9 +51,7 @@ record Route(Messages.Relation relation, Tracked table, byte[] layoutJson, boole
       }
       int field = table.origin().fieldOf(column.number());
       fields.add(field);
-      if (column.type().delimiter() != ',') {
-        delimiters.put(field, column.type().delimiter());
-      }
+
       if (sent.identity()) {
         keyLeft.remove(field);
       }
@@ -52,6 +59,16 @@ record Route(Messages.Relation relation, Tracked table, byte[] layoutJson, boole
     if (!described.isEmpty()) {
       return Optional.empty();
     }
+    Map<Integer, Reading> readings = table.origin().readings();
+    RowGauge gauge =
+        new RowGauge(fields, Gauge.ofFields(shape, readings, table.origin().extents(), limits));
+    shape
+        .columns()
+        .forEach(
+            column ->
+                readings.computeIfPresent(
+                    column.id(),
+                    (field, reading) -> reading.isPlain(column.type()) ? null : reading));
     RelationLayout layout =
         new RelationLayout(
             relation.oid(),
@@ -59,13 +76,15 @@ record Route(Messages.Relation relation, Tracked table, byte[] layoutJson, boole
             table.table().partOf(relation.oid()),
             shape,
             fields,
-            delimiters);
+            readings);
     boolean byKey = !shape.wholeRows() && !shape.key().isEmpty() && keyLeft.isEmpty();
     return Optional.of(
         new Route(
             relation,
             table,
+            layout,
             Json.bytes(layout),
+            gauge,
             byKey || (relation.fullIdentity() && (shape.wholeRows() || !shape.key().isEmpty()))));
   }
 }

@@ -1,7 +1,7 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.Column;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.TextConverter;
 import io.icemirror.postgres.rows.ChangeWriter;
 import io.icemirror.postgres.rows.RelationLayout;
@@ -10,7 +10,6 @@ import io.icemirror.postgres.rows.RowTooLargeException;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,16 +41,17 @@ final class RowRewriter {
   private static final int HEX_PREFIX = 2;
 
   private final Route route;
-  private final RelationLayout layout;
+  private final TargetLimits limits;
   private final @Nullable TextConverter converter;
 
   /** For each value of a tuple, its column; null if that is not mirrored. */
   private final List<@Nullable Column> columns = new ArrayList<>();
 
-  RowRewriter(Route route, @Nullable TextConverter converter) {
+  RowRewriter(Route route, TargetLimits limits, @Nullable TextConverter converter) {
     this.route = route;
     this.converter = converter;
-    this.layout = Json.read(Block.text(ByteBuffer.wrap(route.layoutJson())), RelationLayout.class);
+    this.limits = limits;
+    RelationLayout layout = route.layout();
     Map<Integer, Column> byField = new HashMap<>();
     layout.shape().columns().forEach(column -> byField.put(column.id(), column));
     layout.fields().forEach(field -> columns.add(byField.get(field)));
@@ -59,10 +59,6 @@ final class RowRewriter {
 
   Route route() {
     return route;
-  }
-
-  RelationLayout layout() {
-    return layout;
   }
 
   /**
@@ -169,9 +165,10 @@ final class RowRewriter {
     }
 
     private void requireRoom(Column column, long size) {
-      long limit = RowLimit.valueBytes(column.type());
+      long limit = RowLimit.valueBytes(column.type(), limits);
       if (size > limit) {
-        throw new RowTooLargeException(RowLimit.valueTooLarge(name(column), size, limit));
+        throw new RowTooLargeException(
+            RowLimit.valueTooLarge(name(column), column.type(), size, limit, limits));
       } else if (rowBytes + size > RowLimit.ROW_BYTES) {
         throw new RowTooLargeException(RowLimit.rowTooLarge(rowBytes + size));
       }

@@ -183,7 +183,7 @@ public final class StreamReader implements AutoCloseable {
               claim.tracker().tables());
       epoch = claim.state().epoch();
       largeRows =
-          new LargeRowWriter(new ChangeWriter(lake, epoch, settings.limits()), this::keepAlive);
+          new LargeRowWriter(new ChangeWriter(lake, epoch, settings.codecs()), this::keepAlive);
       cutter = new BlockCutter(epoch, claim.state().endLsn(), this::emit, largeRows);
       Dispatcher dispatcher =
           new Dispatcher(settings.names(), sessions, claim.tracker(), cutter, watcher);

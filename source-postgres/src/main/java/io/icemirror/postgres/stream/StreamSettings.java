@@ -4,6 +4,7 @@ import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.values.Codecs;
 import java.io.Serializable;
 
 /**
@@ -16,5 +17,10 @@ public record StreamSettings(
     implements Serializable {
   Names names() {
     return new Names(mirror);
+  }
+
+  /** Reads the hash key anew. */
+  Codecs codecs() {
+    return Codecs.of(limits, source.hashKey());
   }
 }

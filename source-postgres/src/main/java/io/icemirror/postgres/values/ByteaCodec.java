@@ -7,19 +7,17 @@ import java.util.HexFormat;
 final class ByteaCodec implements Codec.Binary {
   private static final int PREFIX = 2;
 
-  private final int maxBytes;
+  
   private final Scratch scratch = new Scratch();
 
-  ByteaCodec(int maxBytes) {
-    this.maxBytes = maxBytes;
-  }
+  
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
     int digits = to - from - PREFIX;
     int length = digits / 2;
     boolean hex = digits >= 0 && digits % 2 == 0 && data[from] == '\\' && data[from + 1] == 'x';
-    if (!hex || length > maxBytes) {
+    if (!hex) {
       return Codecs.putUnfit(cells);
     }
     byte[] bytes = scratch.atLeast(length);
@@ -38,15 +36,10 @@ final class ByteaCodec implements Codec.Binary {
 
   @Override
   public boolean tryBinary(byte[] data, int from, int to, Cells cells) {
-    if (to - from > maxBytes) {
-      return false;
-    }
+    
     cells.putBytes(data, from, to - from);
     return true;
   }
 
-  @Override
-  public byte[] textOf(byte[] data, int from, int to) {
-    return IsoText.ascii("\\x" + HexFormat.of().formatHex(data, from, to));
-  }
+  
 }

@@ -21,12 +21,12 @@ import java.util.Optional;
 public final class Initials {
   private Initials() {}
 
-  /** Returns the initial value for the text, or nothing if the value is unfit. */
+  /** Returns the initial value for the text, or nothing if it is unfit or has no such form. */
   public static Optional<JsonNode> of(
-      String pgText, ValueType type, char delimiter, TargetLimits limits) {
+      String pgText, Reading reading, ValueType type, Codecs codecs) {
     byte[] text = pgText.getBytes(StandardCharsets.UTF_8);
     Literals literals = new Literals(type);
-    if (!Codecs.forText(type, delimiter, limits).putText(text, 0, text.length, literals)) {
+    if (!codecs.forText(reading, type).putText(text, 0, text.length, literals) || literals.remote) {
       return Optional.empty();
     }
     return Optional.of(type.list() ? literals.values : literals.values.get(0));
@@ -37,7 +37,10 @@ public final class Initials {
     private final ValueType type;
     private final ArrayNode values = JsonNodeFactory.instance.arrayNode();
 
-    Literals(ValueType type) {
+    /** Whether a date lies beyond the years that all SQL spells alike. */
+private boolean remote;
+
+Literals(ValueType type) {
       this.type = type;
     }
 
@@ -53,16 +56,22 @@ public final class Initials {
 
     @Override
     public void putInt(int value) {
-      values.add(type.kind() == Kind.DATE ? IsoText.formatDate(value, "") : Long.toString(value));
-    }
+      values.add(type.kind() == Kind.DATE ? moment(value, Math.abs(value) == Integer.MAX_VALUE, IsoText.formatDate(value, "")) : Long.toString(value)); }
+
+private String moment(long day, boolean infinite, String text) {
+  if (infinite) {
+    return day > 0 ? "infinity" : "-infinity";
+  }
+  remote |= day < IsoText.FIRST_DAY || day > IsoText.LAST_DAY;
+  return text;
+}
 
     @Override
     public void putLong(long value) {
       values.add(
           switch (type.kind()) {
             case TIME -> IsoText.formatTime(value);
-            case TIMESTAMP -> IsoText.formatTimestamp(0, value, false);
-            case TIMESTAMPTZ -> IsoText.formatTimestamp(0, value, true);
+            case TIMESTAMP, TIMESTAMPTZ -> moment(Math.floorDiv(value, IsoText.MICROS_A_DAY), Math.abs(value) == Long.MAX_VALUE, IsoText.formatTimestamp(0, value, type.kind() == Kind.TIMESTAMPTZ));
             default -> Long.toString(value);
           });
     }

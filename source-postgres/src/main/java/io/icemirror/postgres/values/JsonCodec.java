@@ -6,16 +6,12 @@ import java.util.Arrays;
 
 /**
  * Carries json as it is. Postgres lets an escape name half of a surrogate pair, which is no
- * character; targets refuse such a document, so it becomes null.
+ * character; targets refuse such a document, so it is unfit.
  */
 final class JsonCodec implements Codec.Binary {
   private static final int ESCAPE_LENGTH = 6;
 
-  private final int maxBytes;
-
-  JsonCodec(TargetLimits limits) {
-    this.maxBytes = limits.maxTextBytes();
-  }
+  
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
@@ -24,7 +20,7 @@ final class JsonCodec implements Codec.Binary {
 
   @Override
   public boolean tryBinary(byte[] data, int from, int to, Cells cells) {
-    if (to - from > maxBytes || hasUnpairedSurrogate(data, from, to)) {
+    if ( hasUnpairedSurrogate(data, from, to)) {
       return false;
     }
     cells.putBytes(data, from, to - from);

@@ -6,7 +6,7 @@ import java.util.Arrays;
 
 /**
  * Carries jsonb as its text. Where the target would round a long number inside a document, the
- * document is stored all the same, and counted as unfit.
+ * document is unfit, though its cell holds it.
  */
 final class JsonbCodec implements Codec.Binary {
   private static final int MAX_DIGITS = 38;
@@ -22,9 +22,7 @@ final class JsonbCodec implements Codec.Binary {
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
-    if (to - from > limits.maxTextBytes()) {
-      return Codecs.putUnfit(cells);
-    }
+    
     cells.putBytes(data, from, to - from);
     return numbersFit(data, from, to);
   }
@@ -32,7 +30,7 @@ final class JsonbCodec implements Codec.Binary {
   @Override
   public boolean tryBinary(byte[] data, int from, int to, Cells cells) {
     int start = from + PREFIX;
-    if (to - start > limits.maxTextBytes() || !numbersFit(data, start, to)) {
+    if ( !numbersFit(data, start, to)) {
       return false;
     }
     cells.putBytes(data, start, to - start);

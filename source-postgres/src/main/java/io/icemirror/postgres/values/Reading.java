@@ -1,5 +1,6 @@
 package io.icemirror.postgres.values;
 
+import io.icemirror.core.model.ValueType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,16 @@ public record Reading(PgType source, Mode mode, @Nullable String keyId) {
     HASHED
   }
 
-  public static Reading exact(PgType source) {
+  /** Stands for any reading that {@link #isPlain}. */
+public static final Reading PLAIN = exact(PgType.of(0));
+
+/** Returns whether the field's type alone says how to read the stream's text. */
+public boolean isPlain(ValueType type) {
+  return mode == Mode.EXACT && source.delimiter() == ',' && !source.isMoney() && !source.isPadded()
+      && !(source.scalarOid() == PgType.NUMERIC && type.kind() == ValueType.Kind.STRING);
+}
+
+public static Reading exact(PgType source) {
     return new Reading(source, Mode.EXACT, null);
   }
 

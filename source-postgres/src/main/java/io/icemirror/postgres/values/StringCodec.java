@@ -1,32 +1,26 @@
 package io.icemirror.postgres.values;
 
 import io.icemirror.core.log.parquet.Cells;
-import java.util.Arrays;
-
-/** Carries text as it is, unless it is longer than the target allows. */
+/** Carries text as it is, or without the padding of a char(n). */
 final class StringCodec implements Codec.Binary {
-  private final int maxBytes;
+  private final boolean unpadded;
 
-  StringCodec(int maxBytes) {
-    this.maxBytes = maxBytes;
+  StringCodec(boolean unpadded) {
+    this.unpadded = unpadded;
   }
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
-    return tryBinary(data, from, to, cells) || Codecs.putUnfit(cells);
+    return tryBinary(data, from, to, cells);
   }
 
   @Override
   public boolean tryBinary(byte[] data, int from, int to, Cells cells) {
-    if (to - from > maxBytes) {
-      return false;
+    int end = to;
+    while (unpadded && end > from && data[end - 1] == ' ') {
+      end--;
     }
-    cells.putBytes(data, from, to - from);
+    cells.putBytes(data, from, end - from);
     return true;
-  }
-
-  @Override
-  public byte[] textOf(byte[] data, int from, int to) {
-    return Arrays.copyOfRange(data, from, to);
   }
 }

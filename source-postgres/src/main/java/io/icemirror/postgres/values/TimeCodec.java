@@ -2,9 +2,12 @@ package io.icemirror.postgres.values;
 
 import io.icemirror.core.log.parquet.Cells;
 
-/** Reads time. Postgres's 24:00:00 becomes the day's last microsecond. */
+/** Reads time. Outside a wide range, 24:00:00 is unfit and becomes the day's last microsecond. */
 final class TimeCodec implements Codec.Binary {
   private final IsoText text = new IsoText();
+private final long last;
+
+TimeCodec(TimeRange range) { last = IsoText.MICROS_A_DAY - (range == TimeRange.WIDE ? 0 : 1); }
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
@@ -13,14 +16,13 @@ final class TimeCodec implements Codec.Binary {
     if (!text.understood()) {
       return Codecs.putUnfit(cells);
     }
-    cells.putLong(Math.min(micros, IsoText.MICROS_A_DAY - 1));
-    return micros < IsoText.MICROS_A_DAY;
+    cells.putLong(Math.min(micros, last)); return micros <= last;
   }
 
   @Override
   public boolean tryBinary(byte[] data, int from, int to, Cells cells) {
     long micros = Wire.int64(data, from);
-    if (micros >= IsoText.MICROS_A_DAY) {
+    if (micros > last) {
       return false;
     }
     cells.putLong(micros);

@@ -10,7 +10,11 @@ import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
+import io.icemirror.postgres.values.Codecs;
+import io.icemirror.postgres.values.Extent;
+import io.icemirror.postgres.values.Gauge;
 import io.icemirror.postgres.values.PgType;
+import io.icemirror.postgres.values.Reading;
 import io.icemirror.postgres.values.SessionSettings;
 import io.icemirror.postgres.values.TypeMapping;
 import io.icemirror.postgres.values.Wire;
@@ -31,6 +35,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetReaders;
@@ -51,7 +56,7 @@ final class Capture implements AutoCloseable {
        WHERE a.attrelid = %d AND a.attnum > 0 ORDER BY a.attnum""";
 
   /** A table of schema public, as both writers need to know it. */
-  record Table(String name, RelationLayout layout, Map<Integer, PgType> types) {}
+  record Table(String name, RelationLayout layout) {}
 
   private final TestDatabase database = TestPostgres.shared().createDatabase();
   private final Connection connection = database.connect();
@@ -79,14 +84,46 @@ final class Capture implements AutoCloseable {
     return Sql.rows(connection, sql);
   }
 
-  /** Describes a table. A column named "hidden" is left out, and "as_text" is carried as text. */
+  /**
+   * Describes a table whose columns are pinned to their plain types. A column named "hidden" is
+   * left out, and "as_text" is pinned to text.
+   */
   Table describe(String name, TargetLimits limits) throws SQLException {
+    return describe(name, limits, Reading::pinned);
+  }
+
+  /** Describes a table whose columns are as wide as its rows need. */
+  Table describeExactly(String name, TargetLimits limits) throws SQLException {
+    Table narrow = describe(name, limits, Reading::exact);
+    RelationLayout layout = narrow.layout();
+    Map<Integer, Gauge> gauges =
+        Gauge.ofFields(layout.shape(), layout.readings(), Map.of(), limits);
+    copy(narrow, limits, gauges);
+    Map<Integer, Extent> needs = Gauge.needs(gauges);
+    List<Column> columns = new ArrayList<>();
+    for (Column column : layout.shape().columns()) {
+      PgType source = layout.readingOf(column.id()).source();
+      Extent extent = needs.getOrDefault(column.id(), Extent.NONE);
+      columns.add(
+          Column.of(
+              column.id(),
+              column.name(),
+              TypeMapping.holding(source, column.type(), extent, limits)));
+    }
+    TableShape shape = TableShape.of(layout.shape().source(), columns, layout.shape().key());
+    return new Table(
+        name,
+        new RelationLayout(
+            layout.oid(), layout.table(), 0, shape, layout.fields(), layout.readings()));
+  }
+
+  private Table describe(String name, TargetLimits limits, Function<PgType, Reading> reading)
+      throws SQLException {
     long oid = Long.parseLong(query("SELECT 'public." + name + "'::regclass::oid").get(0).get(0));
     List<Column> columns = new ArrayList<>();
     List<Integer> fields = new ArrayList<>();
     List<Integer> key = new ArrayList<>();
-    Map<Integer, PgType> types = new HashMap<>();
-    Map<Integer, Character> delimiters = new HashMap<>();
+    Map<Integer, Reading> readings = new HashMap<>();
     for (List<String> row : query(COLUMNS.formatted(oid))) {
       int id = row.get(0).equals("hidden") ? 0 : Column.FIRST_ID + 2 * fields.size();
       fields.add(id);
@@ -97,42 +134,62 @@ final class Capture implements AutoCloseable {
                 Integer.parseInt(row.get(2)),
                 Long.parseLong(row.get(3)),
                 row.get(4).charAt(0));
-        boolean inKey = row.get(5).equals("t");
-        ValueType logType =
-            row.get(0).equals("as_text")
-                ? ValueType.of(ValueType.Kind.STRING)
-                : TypeMapping.logType(type, inKey, limits);
-        columns.add(Column.of(id, row.get(0), logType));
-        types.put(id, type);
-        delimiters.put(id, type.delimiter());
-        if (inKey) {
+        boolean asText = row.get(0).equals("as_text");
+        columns.add(
+            Column.of(
+                id,
+                row.get(0),
+                asText ? ValueType.of(ValueType.Kind.STRING) : TypeMapping.first(type, limits)));
+        readings.put(id, asText ? Reading.pinned(type) : reading.apply(type));
+        if (row.get(5).equals("t")) {
           key.add(id);
         }
       }
     }
     TableShape shape = TableShape.of(new TableName("public", name), columns, key);
-    return new Table(name, new RelationLayout(oid, (int) oid, 0, shape, fields, delimiters), types);
+    return new Table(name, new RelationLayout(oid, (int) oid, 0, shape, fields, readings));
   }
 
   List<LogFile> copy(Table table, TargetLimits limits) throws SQLException {
+    return copy(table, limits, Map.of());
+  }
+
+  private List<LogFile> copy(Table table, TargetLimits limits, Map<Integer, Gauge> gauges)
+      throws SQLException {
     RelationLayout layout = table.layout();
     Map<Integer, String> names = new HashMap<>();
     layout.shape().columns().forEach(column -> names.put(column.id(), Sql.quote(column.name())));
     try (CopyWriter writer =
-        new CopyWriter(lake, 1, limits, layout.table(), 0, layout.shape(), table.types(), 1, 1)) {
+        new CopyWriter(
+            lake,
+            1,
+            new Codecs(limits, null),
+            layout.table(),
+            0,
+            layout.shape(),
+            layout.readings(),
+            gauges,
+            1,
+            1)) {
       String sql =
           "COPY (SELECT %s FROM public.%s) TO STDOUT (FORMAT binary)"
               .formatted(writer.selectList(names), table.name());
       CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
-      for (byte[] data = copy.readFromCopy(); data != null; data = copy.readFromCopy()) {
-        writer.write(data, 0, data.length);
+      try {
+        for (byte[] data = copy.readFromCopy(); data != null; data = copy.readFromCopy()) {
+          writer.write(data, 0, data.length);
+        }
+      } finally {
+        while (copy.isActive()) {
+          copy.readFromCopy();
+        }
       }
       return writer.finish();
     }
   }
 
   List<LogFile> stream(Table table, TargetLimits limits) throws SQLException, IOException {
-    try (ChangeWriter writer = new ChangeWriter(lake, 1, limits)) {
+    try (ChangeWriter writer = new ChangeWriter(lake, 1, new Codecs(limits, null))) {
       stream(List.of(table), writer);
       return writer.flush().stream().map(Operation.Changed::file).toList();
     }
@@ -193,7 +250,7 @@ final class Capture implements AutoCloseable {
         Types.fromPrimitiveString(
             switch (type.kind()) {
               case SMALLINT -> "int";
-              case UUID, JSON, JSONB -> "string";
+              case INTERVAL, UUID, JSON, JSONB -> "string";
               default -> type.element().toString();
             });
     return Types.NestedField.optional(

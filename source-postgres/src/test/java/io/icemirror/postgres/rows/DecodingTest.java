@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.icemirror.core.model.Column;
 import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.core.model.ValueType;
 import io.icemirror.testkit.postgres.Sql;
 import io.icemirror.testkit.postgres.TestPostgres;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -19,9 +22,11 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.iceberg.data.Record;
@@ -38,6 +43,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DecodingTest {
   private static final long SEED = Long.getLong("icemirror.seed", 1);
   private static final int RANDOM_VALUES = 200;
+  private static final TargetLimits NARROW =
+      new TargetLimits(37, 1 << 20, 1 << 20, false, false, Set.of(), Set.of());
 
   /** For each row: the cell, the list, the text, and the originals of the unfit ones. */
   private static final String EXPECTED =
@@ -72,7 +79,7 @@ class DecodingTest {
 
   @ParameterizedTest
   @MethodSource("io.icemirror.postgres.rows.TypeSample#all")
-  void bothPathsGiveWhatPostgresSays(TypeSample sample) throws Exception {
+  void pinnedColumnsHoldWhatPostgresSays(TypeSample sample) throws Exception {
     fill(sample);
     List<List<Object>> expected = new ArrayList<>();
     long unfit = 0;
@@ -104,10 +111,77 @@ class DecodingTest {
   }
 
   @ParameterizedTest
+  @MethodSource("io.icemirror.postgres.rows.TypeSample#all")
+  void columnsThatAreNotPinnedHoldEveryValue(TypeSample sample) throws Exception {
+    // Iceberg's reader makes a LocalTime of each time, and that has no 24:00.
+    for (TargetLimits limits :
+        sample.type().equals("time") ? List.of(NARROW) : List.of(TargetLimits.NONE, NARROW)) {
+      fill(sample);
+      Capture.Table table = capture.describeExactly("sample", limits);
+      List<List<Object>> copied = cells(table, capture.copy(table, limits));
+      assertThat(cells(table, capture.stream(table, limits))).isEqualTo(copied);
+      assertThat(copied).allSatisfy(row -> assertThat(row.get(2)).as("_unfit").isNull());
+
+      for (int place = 0; place < 2; place++) {
+        Column column = table.layout().shape().columns().get(1 + place);
+        if (column.type().equals(ValueType.of(ValueType.Kind.STRING))) {
+          int at = place;
+          assertThat(copied.stream().map(row -> row.get(at)).toList())
+              .as("%s, seed %d", column.name(), SEED)
+              .isEqualTo(exactTexts(sample, column.name()));
+        }
+      }
+    }
+  }
+
+  private static List<List<Object>> cells(Capture.Table table, List<LogFile> files)
+      throws IOException {
+    return capture.read(table, files).stream()
+        .sorted(Comparator.comparing(row -> (Integer) row.getField("id")))
+        .map(
+            row ->
+                Arrays.asList(
+                    spell(row.getField("v")), spell(row.getField("list")), row.getField("_unfit")))
+        .toList();
+  }
+
+  /** Postgres respells each element, and puts the array together again in its first form. */
+  private static List<String> exactTexts(TypeSample sample, String column) throws SQLException {
+    String type = sample.type();
+    String respelled =
+        type.startsWith("numeric") || type.equals("money")
+            ? "trim_scale(%s::numeric)"
+            : type.startsWith("char(") ? "%s::text" : null;
+    String value = column;
+    if (respelled != null) {
+      String first = respelled.formatted("list[1][1]");
+      value =
+          column.equals("v")
+              ? respelled.formatted("v")
+              : """
+          CASE WHEN array_ndims(list) = 2 THEN ARRAY[ARRAY[%s], ARRAY[%s]]
+               WHEN array_lower(list, 1) = 0 THEN array_fill(%s, ARRAY[2], ARRAY[0])
+               ELSE ARRAY(SELECT %s FROM unnest(list) e) END"""
+                  .formatted(
+                      first,
+                      respelled.formatted("list[2][1]"),
+                      respelled.formatted("list[0]"),
+                      respelled.formatted("e"));
+    }
+    return capture
+        .query(
+            "SELECT CASE WHEN num_nulls(%s) = 0 THEN format('%%s', %s) END FROM public.sample ORDER BY id"
+                .formatted(column, value))
+        .stream()
+        .map(row -> row.get(0))
+        .toList();
+  }
+
+  @ParameterizedTest
   @CsvSource({"5, -3", "3, 6", "30, -8", "1, 38"})
   void scalesOutsideThePrecisionKeepEveryDigit(int precision, int scale) throws Exception {
     assumeTrue(TestPostgres.shared().majorVersion() >= 15, "Postgres 14 has no such types");
-    bothPathsGiveWhatPostgresSays(TypeSample.numeric(precision, scale));
+    pinnedColumnsHoldWhatPostgresSays(TypeSample.numeric(precision, scale));
   }
 
   private static void fill(TypeSample sample) throws SQLException {

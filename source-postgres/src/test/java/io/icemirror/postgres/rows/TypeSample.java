@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A Postgres type, values of it, and SQL over a value {@code v} that says what the log should hold.
+ * A Postgres type, values of it, and SQL over a value {@code v} that says what the log should hold
+ * where the column is pinned to its plain type.
  *
  * @param cell the cell, in the spelling of {@code DecodingTest.spell}
  * @param exact whether the cell is the value
@@ -107,19 +108,18 @@ record TypeSample(
                 nines + ".9999999994",
                 nines + ".9999999995"),
             random -> decimal(random, 33, 14)));
-    for (int[] declared :
-        new int[][] {{1, 0}, {9, 2}, {18, 4}, {19, 7}, {38, 0}, {38, 38}, {50, 5}}) {
+    for (int[] declared : new int[][] {{1, 0}, {9, 2}, {18, 4}, {19, 7}, {38, 0}, {38, 38}}) {
       all.add(numeric(declared[0], declared[1]));
     }
   }
 
   static TypeSample numeric(int precision, int scale) {
     String largest = new BigDecimal("9".repeat(precision)).movePointLeft(scale).toPlainString();
-    boolean asText = precision > 38;
+
     return new TypeSample(
         "numeric(%d,%d)".formatted(precision, scale),
-        asText ? "v::text" : "nullif(v, 'NaN')::text",
-        asText ? "true" : "v <> 'NaN'",
+        "nullif(v, 'NaN')::text",
+        "v <> 'NaN'",
         List.of("NaN", "0", largest, "-" + largest),
         random ->
             new BigDecimal(decimal(random, precision, 0)).movePointLeft(scale).toPlainString());
@@ -165,7 +165,14 @@ record TypeSample(
     all.add(textForm("inet", "192.0.2.7", "2001:db8::1/64"));
     all.add(textForm("interval", "1 year 2 days 03:04:05.6", "-1 month +2 days", "0"));
     all.add(textForm("timetz", "24:00:00+14", "01:02:03.5-03:30"));
-    all.add(textForm("money", "-1234567.89"));
+    all.add(
+        exact(
+            "money",
+            "v::numeric::text",
+            random -> decimal(random, 16, 2),
+            "-92233720368547758.08",
+            "92233720368547758.07",
+            "0"));
     all.add(textForm("box", "(2,2),(0,0)", "(1.5,1e-20),(-1,-1)"));
     all.add(textForm("point", "(1,2)"));
     all.add(textForm("int2vector", "1 2 3", ""));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.postgres.values.Codecs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -141,26 +142,38 @@ class WritersTest {
   }
 
   @Test
-  void theTargetsLimitsMakeValuesUnfitOnBothPaths() throws Exception {
+  void aLongNumberInADocumentIsUnfitWhereTheTargetWouldRoundIt() throws Exception {
     TargetLimits limits = new TargetLimits(37, 60, 2, false, false, Set.of(), Set.of());
     String long39 = "1".repeat(39);
     capture.execute(
         """
-        CREATE TABLE public.limited (t text, b bytea, j jsonb, fine numeric(38,38));
-        INSERT INTO public.limited VALUES
-          ('ok', '\\x0102', '["\\"%1$s", 1.50]', 0),
-          (repeat('é', 31), '\\x010203', '[%1$s]', NULL)"""
+        CREATE TABLE public.limited (j jsonb);
+        INSERT INTO public.limited VALUES ('["\\"%1$s", 1.50]'), ('[%1$s]')"""
             .formatted(long39));
     Capture.Table table = capture.describe("limited", limits);
     for (List<LogFile> files :
         List.of(capture.copy(table, limits), capture.stream(table, limits))) {
-      assertThat(show(table, files, "t j fine _unfit"))
+      assertThat(show(table, files, "j _unfit"))
           .containsExactly(
-              "ok [\"\\\"%s\", 1.50] 0.%s null".formatted(long39, "0".repeat(38)),
-              "null [%1$s] null {\"t\":\"%2$s\",\"b\":\"\\\\x010203\",\"j\":\"[%1$s]\"}"
-                  .formatted(long39, "é".repeat(31)));
-      assertThat(files.get(0).unfit()).isEqualTo(3);
+              "[\"\\\"%s\", 1.50] null".formatted(long39),
+              "[%1$s] {\"j\":\"[%1$s]\"}".formatted(long39));
     }
+    assertThat(capture.describeExactly("limited", limits).layout().shape().columns().get(0).type())
+        .hasToString("string");
+  }
+
+  @Test
+  void aValueBeyondTheTargetsSizeIsRefusedByItsColumnsName() throws Exception {
+    TargetLimits limits = new TargetLimits(37, 60, 2, false, false, Set.of(), Set.of());
+    capture.execute(
+        "CREATE TABLE public.sized (photo bytea); INSERT INTO public.sized VALUES ('ab')");
+    Capture.Table table = capture.describe("sized", limits);
+    assertThat(capture.copy(table, limits)).hasSize(1);
+
+    capture.execute("INSERT INTO public.sized VALUES ('abc')");
+    assertThatThrownBy(() -> capture.copy(table, limits))
+        .isInstanceOf(RowTooLargeException.class)
+        .hasMessageContainingAll("column photo", "the target holds at most");
   }
 
   @Test
@@ -195,7 +208,8 @@ class WritersTest {
         DO $$ BEGIN FOR n IN 0..299 LOOP
           EXECUTE format('INSERT INTO public.many%s VALUES (%s, repeat(''x'', 500))', n % 3, n / 3);
         END LOOP; END $$""");
-    try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, NONE, 80_000)) {
+    try (ChangeWriter writer =
+        new ChangeWriter(capture.lake(), 1, new Codecs(NONE, null), 80_000)) {
       capture.stream(tables, writer);
       List<Operation.Changed> changed = writer.flush();
       for (Capture.Table table : tables) {
@@ -218,7 +232,7 @@ class WritersTest {
     capture.execute("CREATE TABLE public.abandoned AS SELECT generate_series(1, 3) AS n");
     Capture.Table table = capture.describe("abandoned", NONE);
     Path data = folder.resolve("data/" + table.layout().table());
-    try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, NONE, 1)) {
+    try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, new Codecs(NONE, null), 1)) {
       capture.stream(List.of(table), writer);
       assertThat(data).isNotEmptyDirectory();
     }
@@ -228,7 +242,7 @@ class WritersTest {
   @Test
   void filesThatEndTogetherKeepTheirOwnRows() throws Exception {
     List<Capture.Table> tables = filledTables("together", 40);
-    try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, NONE)) {
+    try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, new Codecs(NONE, null))) {
       capture.stream(tables, writer);
       List<Operation.Changed> changed = writer.flush();
       assertThat(changed).hasSameSizeAs(tables);
@@ -246,7 +260,7 @@ class WritersTest {
         tables.stream().map(table -> folder.resolve("data/" + table.layout().table())).toList();
     Files.createDirectories(folder.resolve("data"));
     Files.createFile(folders.get(1));
-    try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, NONE)) {
+    try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, new Codecs(NONE, null))) {
       capture.stream(tables, writer);
       assertThatThrownBy(writer::flush).hasMessageContaining("Check that log.location is writable");
       assertThat(folders.get(3)).isNotEmptyDirectory();

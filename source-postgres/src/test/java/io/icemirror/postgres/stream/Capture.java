@@ -16,6 +16,7 @@ import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.snapshot.Range;
 import io.icemirror.postgres.snapshot.RangeCopier;
 import io.icemirror.postgres.snapshot.SnapshotCoordinator;
+import io.icemirror.postgres.values.Codecs;
 import io.icemirror.testkit.postgres.TestDatabase;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -64,7 +65,7 @@ final class Capture implements AutoCloseable {
     copier = new RangeCopier(name, source, lake, TargetLimits.NONE, 1);
     witness = new PostgresWitness(name, source);
     committer = new Committer(lake, RUN, witness);
-    writer = new BlockWriter(lake, TargetLimits.NONE, committer::accept);
+    writer = new BlockWriter(lake, new Codecs(TargetLimits.NONE, null), committer::accept);
     reading =
         threads.submit(
             () -> {

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class InitialsTest {
   private static Optional<JsonNode> initial(String text, ValueType type) {
-    return Initials.of(text, type, ',', TargetLimits.NONE);
+    return Initials.of(text, Reading.PLAIN, type, new Codecs(TargetLimits.NONE, null));
   }
 
   @ParameterizedTest
@@ -24,7 +24,10 @@ class InitialsTest {
     "FLOAT, 0.1, 0.10000000149011612",
     "DOUBLE, -0, -0.0",
     "DATE, 0099-01-02, 0099-01-02",
+    "DATE, infinity, infinity",
     "TIME, 10:00:00, 10:00:00",
+    "TIME, 24:00:00, 24:00:00",
+    "TIMESTAMPTZ, -infinity, -infinity",
     "TIMESTAMP, 1969-12-31 23:59:59.25, 1969-12-31 23:59:59.25",
     "TIMESTAMPTZ, 1900-01-01 00:00:00-00:19:32, 1900-01-01 00:19:32+00",
     "BINARY, \\x00ff, 00ff",
@@ -42,8 +45,8 @@ class InitialsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"DATE, infinity", "TIME, 24:00:00", "TIMESTAMP, 0001-01-01 00:00:00 BC"})
-  void hasNothingForAnUnfitValue(Kind kind, String text) {
+  @CsvSource({"DATE, 10000-01-01", "TIMESTAMP, 0001-01-01 00:00:00 BC"})
+  void hasNothingForAYearThatSqlSpellsInManyWays(Kind kind, String text) {
     assertThat(initial(text, ValueType.of(kind))).isEmpty();
   }
 
