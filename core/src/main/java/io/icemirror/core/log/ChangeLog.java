@@ -99,7 +99,12 @@ final class ChangeLog {
       }
     }
     // Even an empty table gets a snapshot, so that readers always have one to ask for.
-    if (!removed.isEmpty() || !added.isEmpty() || metadata.currentSnapshot() == null) {
+    // Those who ask for one get its own schema, so a new schema needs a snapshot too.
+    Snapshot current = metadata.currentSnapshot();
+    if (!removed.isEmpty()
+        || !added.isEmpty()
+        || current == null
+        || !Objects.equals(current.schemaId(), metadata.currentSchemaId())) {
       SnapshotUpdate<?> update = update(added, removed.values());
       update.set(DerivedTables.POSITION, Long.toString(position));
       Commits.onTopOf(metadata.currentSnapshot(), table, update);
@@ -136,7 +141,9 @@ final class ChangeLog {
     boolean hasVersions = metadata.schema().findField(Column.DATA_VERSION.id()) != null;
     int installed = metadata.propertyAsInt(SHAPE_VERSION, 0);
     if (installed > shape.version()
-        || (installed == shape.version() && (hasVersions || !needsVersions))) {
+        || (installed == shape.version()
+            && (hasVersions || !needsVersions)
+            && !ChangeLogSchema.hasReservedName(metadata.schema()))) {
       return;
     }
     TableMetadata changed =

@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.IntFunction;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -136,7 +137,8 @@ final class PublishedTable {
             : current.life().name().toLowerCase(Locale.ROOT));
     row.add("complete", supersession.complete() && current.valid());
     Group key = row.addGroup("key_columns");
-    shape.keyColumns().forEach(column -> key.addGroup(0).append("element", column.name()));
+    Map<Integer, String> names = ChangeLogSchema.names(shape);
+    shape.key().forEach(field -> key.addGroup(0).append("element", names.get(field)));
     Group superseded = row.addGroup("superseded");
     supersession
         .beforeLsn()

@@ -85,8 +85,8 @@ class HousekeeperTest {
     assertThat(scene.state().table(2).files()).hasSize(1);
     LogFile merged = scene.state().table(2).files().get(0);
     for (Record row : expected) {
-      row.setField("_position", positions.get(row.getField("_file")));
-      row.setField("_file", merged.id());
+      row.setField("_position", positions.get(row.getField("_file_id")));
+      row.setField("_file_id", merged.id());
     }
     assertThat(scene.changes(2)).hasSize(80).containsExactlyInAnyOrderElementsOf(expected);
     assertThat(merged.firstPosition()).isEqualTo(Collections.min(positions.values()));
