@@ -24,6 +24,7 @@ public final class Catalog {
         UNION ALL SELECT 'h', xmin FROM pg_inherits
         UNION ALL SELECT 'b' || srrelid, '0' FROM pg_subscription_rel
         UNION ALL SELECT 'd' || description, xmin FROM pg_description WHERE objoid IN (SELECT oid FROM pg_namespace WHERE nspname ~ '^icemirror_')
+        UNION ALL SELECT 'm', xmin FROM pg_description WHERE objoid >= 16384 AND classoid = 'pg_class'::regclass AND objoid IN (SELECT oid FROM relations)
         UNION ALL SELECT 'a', xmin FROM pg_attribute WHERE attnum > 0 AND attrelid IN (SELECT oid FROM relations)
         UNION ALL SELECT 'i', xmin FROM pg_index WHERE indrelid IN (SELECT oid FROM relations)
         UNION ALL SELECT 'n', xmin FROM pg_namespace

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param suspects relations that may have changed in ways that could not be described
  * @param forms those of the types that were changed; see {@link SourceTable#forms}
  * @param republishing whether a publication is about to be altered
+ * @param comments see {@link SourceComments#decode}
  */
 public record Notice(
     boolean doubtful,
@@ -44,6 +45,8 @@ public record Notice(
     @Nullable Marker marker,
     @Nullable Refusal refusal,
     @Nullable Long readmitted,
+    @Nullable String comments,
+    Spelling.@Nullable Check spelling,
     @Nullable Needs needs) {
 
   /**
@@ -98,6 +101,14 @@ public record Notice(
 
   public static Notice of(Needs needs) {
     return with("needs", needs);
+  }
+
+  public static Notice of(SourceComments comments) {
+    return with("comments", comments.encode());
+  }
+
+  public static Notice of(Spelling.Check check) {
+    return with("spelling", check);
   }
 
   public static Notice of(Marker marker) {

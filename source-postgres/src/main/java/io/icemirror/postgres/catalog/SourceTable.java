@@ -72,6 +72,21 @@ public record SourceTable(
           && declaredTypmod == other.declaredTypmod;
     }
 
+    Attribute withType(PgType other) {
+      return new Attribute(
+          number,
+          name,
+          dropped,
+          streamed,
+          stamp,
+          fresh,
+          declaredType,
+          declaredTypmod,
+          other,
+          hasMissing,
+          missing);
+    }
+
     /** Returns what is worth remembering. A default may be a secret of an excluded column. */
     Attribute settled() {
       return new Attribute(
@@ -191,6 +206,11 @@ public record SourceTable(
         sorted,
         oddities,
         ancestors);
+  }
+
+  SourceTable withColumns(List<Attribute> others) {
+    return new SourceTable(
+        oid, schemaOid, schema, name, partitioned, key, forms, others, leaves, oddities, ancestors);
   }
 
   public SourceTable withKey(List<Integer> newKey) {

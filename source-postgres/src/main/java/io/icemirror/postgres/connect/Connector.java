@@ -180,7 +180,10 @@ public final class Connector {
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(PREPARE)) {
       connection.setNetworkTimeout(Runnable::run, silenceSeconds * 1000);
-      primary = result.next() && !result.getBoolean(1);
+      if (result.next() && !result.getBoolean(1)) {
+        MoneyLocale.adopt(connection);
+        primary = true;
+      }
     } finally {
       if (!primary) {
         connection.close();

@@ -5,6 +5,7 @@ import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableState;
+import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.config.SourceConfig;
@@ -69,6 +70,7 @@ public final class Preflight {
     try {
       checkSlot(log);
       checkTables(role, checkObjects(role));
+      findings.addAll(SettingsCheck.run(connection, new Catalog(connection, names), config));
       findings.addAll(RefusalCheck.run(connection, names, config, log));
     } catch (MirrorException e) {
       findings.add(Finding.problem("ownership", MirrorException.describe(e)));

@@ -7,6 +7,7 @@ import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.postgres.catalog.SourceTable;
+import io.icemirror.postgres.catalog.Spelling;
 import io.icemirror.postgres.values.Extent;
 import io.icemirror.postgres.values.Reading;
 import java.util.HashMap;
@@ -28,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param confirmed the names in its column rules that have been found to name a column, so that the
  *     column can be dropped without the rule becoming an error
  * @param probation whether it is refused for its rows or snapshots, which the catalog does not show
+ * @param mappedTo what {@code target.schemas} said of its schema when it got its target name
+ * @param spelling null unless its values have been checked against the catalog's names
  */
 public record Origin(
     SourceTable table,
@@ -35,7 +38,9 @@ public record Origin(
     List<TableName> formerNames,
     List<String> allowed,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> confirmed,
-    boolean probation) {
+    boolean probation,
+    @Nullable String mappedTo,
+    @Nullable Spelling spelling) {
   private static final String KEY = "postgres";
 
   /**
@@ -71,7 +76,8 @@ public record Origin(
             track.field() == 0 || track.form() != null
                 ? track
                 : new Track(track.field(), track.names(), Form.ofFormat1(inexact)));
-    return new Origin(table, formed, formerNames, allowed, confirmed, probation);
+    return new Origin(
+        table, formed, formerNames, allowed, confirmed, probation, mappedTo, spelling);
   }
 
   JsonNode toJson() {
@@ -86,11 +92,12 @@ public record Origin(
   }
 
   Origin with(SourceTable other) {
-    return new Origin(other, tracks, formerNames, allowed, confirmed, probation);
+    return new Origin(
+        other, tracks, formerNames, allowed, confirmed, probation, mappedTo, spelling);
   }
 
   Origin confirming(List<String> names) {
-    return new Origin(table, tracks, formerNames, allowed, names, probation);
+    return new Origin(table, tracks, formerNames, allowed, names, probation, mappedTo, spelling);
   }
 
   Origin formerly(TableName name) {
@@ -100,11 +107,21 @@ public record Origin(
         Stream.concat(formerNames.stream(), Stream.of(name)).distinct().toList(),
         allowed,
         confirmed,
-        probation);
+        probation,
+        mappedTo,
+        spelling);
   }
 
   Origin onProbation(boolean now) {
-    return new Origin(table, tracks, formerNames, allowed, confirmed, now);
+    return new Origin(table, tracks, formerNames, allowed, confirmed, now, mappedTo, spelling);
+  }
+
+  Origin mapped(@Nullable String schema) {
+    return new Origin(table, tracks, formerNames, allowed, confirmed, probation, schema, spelling);
+  }
+
+  Origin spelled(@Nullable Spelling now) {
+    return new Origin(table, tracks, formerNames, allowed, confirmed, probation, mappedTo, now);
   }
 
   /** Returns the names whose column rules apply to the table. */
@@ -159,6 +176,6 @@ public record Origin(
         moved.put(column.number(), track);
       }
     }
-    return new Origin(other, moved, formerNames, allowed, confirmed, probation);
+    return new Origin(other, moved, formerNames, allowed, confirmed, probation, mappedTo, spelling);
   }
 }

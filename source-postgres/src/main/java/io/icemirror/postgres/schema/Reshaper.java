@@ -116,7 +116,15 @@ final class Reshaper {
             notes);
     return new Result(
         shape,
-        new Origin(table.settled(), tracks, formerNames, rules.allowed(), rules.names(), false),
+        new Origin(
+            table.settled(),
+            tracks,
+            formerNames,
+            rules.allowed(),
+            rules.names(),
+            false,
+            null,
+            null),
         changes,
         snapshotReason);
   }

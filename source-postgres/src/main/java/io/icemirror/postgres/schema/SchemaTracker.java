@@ -5,11 +5,14 @@ import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.SchemaChange.Kind;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Notice.Description;
+import io.icemirror.postgres.catalog.SourceComments;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
+import io.icemirror.postgres.catalog.Spelling;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.values.Codecs;
 import io.icemirror.postgres.values.Extent;
@@ -34,20 +37,22 @@ public final class SchemaTracker {
    * @param triggers whether event triggers describe DDL as it happens
    * @param newestRelation relations with a higher OID were made since
    */
-  public record Outset(boolean triggers, long newestRelation, RuleCheck rules) {}
+  public record Outset(boolean triggers, long newestRelation, RuleCheck rules, Currency currency) {}
 
   /**
    * A selected table as the stream has left it.
    *
    * @param judged for a refused table, the description that refused it; null if a new one is needed
+   * @param sawDrop whether a relation was dropped since the table's last {@link Spelling.Check}
    */
-  public record Known(Tracked table, @Nullable Description judged) {}
+  public record Known(Tracked table, @Nullable Description judged, boolean sawDrop) {}
 
   private final SourceConfig config;
   private final TargetLimits limits;
   private final Outset outset;
   private final TableRegister register;
   private final Admission admission;
+  private final Deletions deletions;
   private final Continuity continuity = new Continuity();
 
   private final Births births = new Births(continuity);
@@ -60,13 +65,15 @@ public final class SchemaTracker {
   public SchemaTracker(SourceConfig config, Codecs codecs, LogState state, Outset outset) {
     this.config = config;
     this.outset = outset;
-    this.register = new TableRegister(config, codecs, state);
+    this.register = new TableRegister(config, codecs, outset.currency(), state);
+    this.deletions = new Deletions(state.lastTableId(), state.endLsn());
     this.admission = new Admission(config, codecs.limits(), outset.rules(), register);
     this.limits = codecs.limits();
   }
 
   /** Applies the configuration, which may have been edited, to the tables that the log knows. */
   public void reconfigure() {
+    register.moveToMappedSchemas();
     for (Tracked known : register.all()) {
       SourceTable table = known.table();
       if (known.selected() && !config.selects(table.tableName())) {
@@ -85,6 +92,7 @@ public final class SchemaTracker {
    *     was not seen to be dropped: it stays in the target, and goes on if it is restored later
    */
   public void restart(List<Description> found, boolean sameDatabase, String reason) {
+    register.moveToMappedSchemas();
     Restart restart =
         Restart.match(
             register.all(), found.stream().map(Description::table).toList(), sameDatabase);
@@ -118,6 +126,9 @@ public final class SchemaTracker {
     dropAll(notice.dropped());
 
     notice.dropped().forEach(register::noteDropped);
+    if (!notice.dropped().isEmpty()) {
+      mirrored().forEach(table -> deletions.noteDrop(table.id()));
+    }
 
     notice.absorbed().forEach(oid -> end(oid, true));
     notice.unselected().forEach(oid -> unselect(oid, notice.names().get(oid)));
@@ -127,6 +138,7 @@ public final class SchemaTracker {
         .sorted(Comparator.comparingLong(Description::subject))
         .forEach(description -> accept(description, notice.doubtful(), born));
     reform(notice.forms());
+    acceptFindings(notice);
     for (long leaf : notice.rewritten()) {
       register
           .holding(leaf)
@@ -138,6 +150,38 @@ public final class SchemaTracker {
           .holding(suspect)
           .ifPresent(table -> register.invalidate(table, "a schema change could not be described"));
     }
+  }
+
+  /** Takes what only a look at the catalog can find. */
+  private void acceptFindings(Notice notice) {
+    String encoded = notice.comments();
+    if (encoded != null) {
+      SourceComments comments = SourceComments.decode(encoded);
+      mirroredWithOid(comments.table())
+          .ifPresent(table -> register.comment(table, Commentary.of(table, comments)));
+    }
+    Spelling.Check check = notice.spelling();
+    Tracked table = check == null ? null : mirroredWithOid(check.table()).orElse(null);
+    if (check != null && table != null) {
+      // The old text is in the log already, so to hold the target here would gain nothing.
+      if (deletions.mayHaveMissed(table.id(), check) || check.stale()) {
+        register.refresh(table, "a name or a currency that its values print may have changed");
+      }
+      register.spell(table, check.spelling());
+    }
+  }
+
+  private Optional<Tracked> mirroredWithOid(long oid) {
+    return register.holding(oid).filter(table -> table.table().oid() == oid);
+  }
+
+  public void beginTransaction(long commitLsn) {
+    deletions.beginTransaction(commitLsn);
+  }
+
+  /** Notes that the open transaction updates or deletes a row of a table. */
+  public void noteDelete(Tracked table) {
+    deletions.noteDelete(table.id());
   }
 
   /** Gives up on what the transaction that ends here has begun and not confirmed. */
@@ -373,6 +417,10 @@ public final class SchemaTracker {
     register.widen(table, current);
   }
 
+  public boolean hasTriggers() {
+    return outset.triggers();
+  }
+
   public TargetLimits limits() {
     return limits;
   }
@@ -459,7 +507,10 @@ public final class SchemaTracker {
   public List<Known> tables() {
     return register.all().stream()
         .filter(Tracked::selected)
-        .map(table -> new Known(table, admission.judged(table.table().oid())))
+        .map(
+            table ->
+                new Known(
+                    table, admission.judged(table.table().oid()), deletions.sawDrop(table.id())))
         .toList();
   }
 

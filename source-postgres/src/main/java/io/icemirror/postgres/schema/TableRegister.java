@@ -1,5 +1,6 @@
 package io.icemirror.postgres.schema;
 
+import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
@@ -9,9 +10,12 @@ import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TableState;
+import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
+import io.icemirror.postgres.catalog.Spelling;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.schema.TableNaming.Named;
 import io.icemirror.postgres.values.Codecs;
 import io.icemirror.postgres.values.Extent;
 import java.util.ArrayList;
@@ -22,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +36,8 @@ final class TableRegister {
 
   private final SourceConfig config;
   private final Codecs codecs;
+  private final Currency currency;
+  private final TableNaming naming;
   private final Map<Integer, Tracked> byId = new TreeMap<>();
   private final Map<Long, Integer> idsByRelation = new HashMap<>();
 
@@ -40,7 +47,9 @@ final class TableRegister {
   private final List<Operation> operations = new ArrayList<>();
   private int lastId;
 
-  TableRegister(SourceConfig config, Codecs codecs, LogState state) {
+  TableRegister(SourceConfig config, Codecs codecs, Currency currency, LogState state) {
+    this.currency = currency;
+    naming = new TableNaming(config.targetSchemas());
     this.config = config;
     this.codecs = codecs;
     lastId = state.lastTableId();
@@ -159,13 +168,18 @@ final class TableRegister {
     Tracked before =
         given == null || stored == null ? null : stored.with(stored.shape(), given.origin());
     Reshaper.Result result =
-        new Reshaper(config, codecs, before, table, heritage(id, table), needs)
+        new Reshaper(config, codecs, before, currency.applyTo(table), heritage(id, table), needs)
             .reshape(targetName(id, before, table.tableName()));
     List<SchemaChange> changes = new ArrayList<>(result.changes());
     if (start != null) {
       changes.add(0, new SchemaChange(start, table.tableName().toString()));
     }
     TableShape shape = result.shape();
+    Origin origin = result.origin().mapped(naming.mapping(table.tableName()));
+    if (before != null) {
+      shape = shape.withComments(before.shape().comments());
+      origin = origin.spelled(before.origin().spelling());
+    }
     if (before != null
         && changes.isEmpty()
         && before.shape().withTarget(before.shape().target()).equals(shape)) {
@@ -173,12 +187,10 @@ final class TableRegister {
     } else {
       operations.add(new Operation.Defined(id, changes, shape));
     }
-    if (stored == null
-        || !stored.origin().withoutPartitions().equals(result.origin().withoutPartitions())) {
-      operations.add(new Operation.Described(id, result.origin().toJson()));
+    if (stored == null || !stored.origin().withoutPartitions().equals(origin.withoutPartitions())) {
+      operations.add(new Operation.Described(id, origin.toJson()));
     }
-    return new Reshaped(
-        new Tracked(id, shape, result.origin(), true, null), result.snapshotReason());
+    return new Reshaped(new Tracked(id, shape, origin, true, null), result.snapshotReason());
   }
 
   private Heritage heritage(int id, SourceTable table) {
@@ -276,7 +288,7 @@ final class TableRegister {
                 given.table().withLeaves(stored.table().leaves()).identifiedAs(table.oid(), name));
     TableShape shape = stored.shape();
     if (!shape.source().equals(name)) {
-      origin = origin.formerly(shape.source());
+      origin = origin.formerly(shape.source()).mapped(naming.mapping(name));
       SchemaChange change = new SchemaChange(Kind.TABLE_RENAMED, shape.source() + " to " + name);
       shape = shape.withNames(name, targetName(stored.id(), stored, name));
       operations.add(new Operation.Defined(stored.id(), List.of(change), shape));
@@ -301,6 +313,7 @@ final class TableRegister {
   private TableName targetName(int id, @Nullable Tracked before, TableName source) {
     if (before != null
         && before.shape().source().equals(source)
+        && naming.isCurrent(Named.of(before))
         && !before.shape().target().table().endsWith(evictedSuffix(id))) {
       return before.shape().target();
     }
@@ -310,18 +323,60 @@ final class TableRegister {
       if (other.id() != id
           && other.shape().source().equals(source)
           && !held.table().endsWith(evictedSuffix(other.id()))) {
-        TableShape moved = other.shape().withTarget(held.withSuffix(evictedSuffix(other.id())));
-        operations.add(
-            new Operation.Defined(
-                other.id(),
-                List.of(new SchemaChange(Kind.TARGET_RENAMED, held + " to " + moved.target())),
-                moved));
-        put(other.with(moved, other.origin()));
+        move(other, held.withSuffix(evictedSuffix(other.id())));
       }
     }
-    return TargetNames.forTable(
-        source,
-        byId.values().stream().filter(other -> other.id() != id).map(Tracked::shape).toList());
+    return naming.name(source, namesOf(other -> other.id() != id)).target();
+  }
+
+  private List<Named> namesOf(Predicate<Tracked> which) {
+    return byId.values().stream().filter(which).map(Named::of).toList();
+  }
+
+  /** Follows an edit of {@code target.schemas}. The tables leave at once, so schemas can swap. */
+  void moveToMappedSchemas() {
+    Predicate<Tracked> moves =
+        table ->
+            table.selected()
+                && config.selects(table.shape().source())
+                && !naming.isCurrent(Named.of(table));
+    List<Named> placed = new ArrayList<>(namesOf(moves.negate()));
+    for (Tracked table : all().stream().filter(moves).toList()) {
+      Named name = naming.name(table.shape().source(), placed);
+      placed.add(name);
+      remember(move(table, name.target()), table.origin().mapped(name.mappedTo()));
+    }
+  }
+
+  private Tracked move(Tracked table, TableName target) {
+    TableName held = table.shape().target();
+    return held.equals(target)
+        ? table
+        : define(
+            table,
+            table.shape().withTarget(target),
+            new SchemaChange(Kind.TARGET_RENAMED, held + " to " + target));
+  }
+
+  void comment(Tracked table, Comments comments) {
+    TableShape shape = table.shape();
+    if (!shape.comments().equals(comments)) {
+      define(
+          table,
+          shape.withTarget(shape.target()).withComments(comments),
+          new SchemaChange(Kind.COMMENTS_CHANGED, shape.source().toString()));
+    }
+  }
+
+  private Tracked define(Tracked table, TableShape shape, SchemaChange change) {
+    operations.add(new Operation.Defined(table.id(), List.of(change), shape));
+    Tracked after = table.with(shape, table.origin());
+    put(after);
+    return after;
+  }
+
+  void spell(Tracked table, Spelling spelling) {
+    remember(table, table.origin().spelled(spelling));
   }
 
   private static String evictedSuffix(int id) {
@@ -337,12 +392,21 @@ final class TableRegister {
     // Operations are drained before any row follows them, so one request for a part is enough.
     for (int i = operations.size() - 1; i >= 0; i--) {
       if (operations.get(i) instanceof Operation.SnapshotWanted wanted
+          && wanted.invalid()
           && wanted.table() == table.id()
           && wanted.part() == part) {
         return;
       }
     }
     operations.add(new Operation.SnapshotWanted(table.id(), part, true, reason));
+  }
+
+  /** Asks for a snapshot that the target does not wait for. */
+  void refresh(Tracked table, String reason) {
+    for (Leaf leaf : table.table().leaves()) {
+      long part = table.table().partOf(leaf.oid());
+      operations.add(new Operation.SnapshotWanted(table.id(), part, false, reason));
+    }
   }
 
   void truncate(Tracked table, long leaf) {

@@ -2,22 +2,16 @@ package io.icemirror.postgres.schema;
 
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.MetaColumn;
-import io.icemirror.core.model.TableName;
-import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TargetLimits;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Chooses names for targets, which ignore case and keep some names for themselves. */
 final class TargetNames {
-  private static final Set<String> OWN_SCHEMAS =
-      Set.of("icemirror", "information_schema", "pg_catalog");
-
   private TargetNames() {}
 
   static String fold(String name) {
@@ -39,35 +33,5 @@ final class TargetNames {
     Stream.of(MetaColumn.values()).map(MetaColumn::columnName).forEach(names::add);
     names.addAll(List.of(MetaColumn.DATA_VERSION, Column.PARTITION, Column.PLACEHOLDER));
     return names;
-  }
-
-  /** Returns a target name for a table that clashes with no other table or its views. */
-  static TableName forTable(TableName source, List<TableShape> others) {
-    String schema =
-        others.stream()
-            .filter(other -> other.source().schema().equals(source.schema()))
-            .map(other -> other.target().schema())
-            .findFirst()
-            .orElseGet(
-                () ->
-                    firstFree(
-                        source.schema(),
-                        name ->
-                            OWN_SCHEMAS.contains(name)
-                                || others.stream()
-                                    .anyMatch(
-                                        other -> fold(other.target().schema()).equals(name))));
-    Set<String> taken =
-        others.stream()
-            .map(TableShape::target)
-            .filter(other -> other.schema().equals(schema))
-            .flatMap(other -> withViews(fold(other.table())))
-            .collect(Collectors.toSet());
-    return new TableName(
-        schema, firstFree(source.table(), name -> withViews(name).anyMatch(taken::contains)));
-  }
-
-  private static Stream<String> withViews(String table) {
-    return Stream.of(table, table + TableName.LIVE, table + TableName.CHANGES);
   }
 }

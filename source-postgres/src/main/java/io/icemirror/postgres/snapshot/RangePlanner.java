@@ -1,5 +1,6 @@
 package io.icemirror.postgres.snapshot;
 
+import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableState;
 import io.icemirror.postgres.catalog.Catalog;
@@ -105,7 +106,11 @@ final class RangePlanner {
             snapshot.timeMillis(),
             leafOid,
             leaf.fileNode(),
-            new Range.Fields(table.shape(), origin.readings(), origin.extents(), numbers),
+            new Range.Fields(
+                table.shape().withComments(Comments.NONE),
+                origin.readings(),
+                origin.extents(),
+                numbers),
             count,
             pages);
     return IntStream.range(0, count)

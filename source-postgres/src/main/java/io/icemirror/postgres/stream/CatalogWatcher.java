@@ -1,14 +1,18 @@
 package io.icemirror.postgres.stream;
 
+import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.StatusBoard;
 import io.icemirror.core.model.Backoff;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
 import io.icemirror.core.runtime.Loop;
 import io.icemirror.postgres.catalog.Catalog;
+import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.Notice;
+import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.MoneyLocale;
 import io.icemirror.postgres.install.Installer;
 import io.icemirror.postgres.install.Publication;
 import io.icemirror.postgres.schema.SchemaTracker.Known;
@@ -46,6 +50,9 @@ final class CatalogWatcher {
   private final StreamSettings settings;
   private final Monitor monitor;
   private final Claim.Installation installation;
+  private final Currency currency;
+  private final Sessions sessions;
+  private final SpellingWatcher spellings;
   private final CatalogSession session;
   private final CatalogSession guardSession;
   private final CatalogSession probeSession;
@@ -58,21 +65,21 @@ final class CatalogWatcher {
   private volatile List<Known> known;
   private volatile @Nullable MirrorException verdict;
   private String settledFingerprint = "";
+  private String localeVersion = "";
   private boolean triggers;
   private boolean looked;
   private int lockFailures;
 
   CatalogWatcher(
-      StreamSettings settings,
-      Sessions sessions,
-      StatusBoard board,
-      Monitor monitor,
-      Claim.Installation installation,
-      List<Known> known) {
+      StreamSettings settings, Sessions sessions, Lake lake, Monitor monitor, Claim.Granted claim) {
+    StatusBoard board = lake.status();
     this.settings = settings;
     this.monitor = monitor;
-    this.installation = installation;
-    this.known = known;
+    this.sessions = sessions;
+    installation = claim.installation();
+    currency = claim.currency();
+    known = claim.tracker().tables();
+    spellings = new SpellingWatcher(settings.names(), sessions, lake, claim.audit());
     session = new CatalogSession(sessions, "catalog");
     guardSession = new CatalogSession(sessions, "identities");
     probeSession = new CatalogSession(sessions, "probe");
@@ -81,6 +88,7 @@ final class CatalogWatcher {
     loops =
         List.of(
             loop,
+            spellings.loop(),
             new Loop("identity guard", WITHOUT_TRIGGERS, () -> board, this::guard),
             new Loop("probe of refused tables", WITH_TRIGGERS, () -> board, this::probe));
   }
@@ -170,6 +178,13 @@ final class CatalogWatcher {
   /** Returns false if a lock stood in the way. */
   private boolean watch(Connection connection) throws SQLException {
     List<Notice.Marker> due = List.copyOf(markers);
+    if (!hasSameCurrency(connection)) {
+      verdict =
+          new MirrorException(
+              Kind.PASSING,
+              "The database's lc_monetary has changed. The job will start again, and copy the tables whose amounts now read differently.");
+      return false;
+    }
     Catalog catalog = new Catalog(connection, settings.names());
     boolean wanted = lookWanted.getAndSet(false);
     List<Known> tables = due.isEmpty() ? known : withReadmitted(connection, known);
@@ -192,9 +207,21 @@ final class CatalogWatcher {
       // What was announced may cross a later change in the stream, so look again until all agrees.
       settledFingerprint = survey.agreed() ? fingerprint : "";
     }
-    for (Notice.Marker marker : due) {
-      catalog.announce(Notice.of(marker));
-      markers.remove(marker);
+    spellings.follow(connection, known, due);
+    due.forEach(markers::remove);
+    return true;
+  }
+
+  /** A session keeps the locale that it began with, so only a new one can tell. */
+  private boolean hasSameCurrency(Connection connection) throws SQLException {
+    String version = Queries.text(connection, MoneyLocale.VERSION).orElseThrow();
+    if (!version.equals(localeVersion)) {
+      try (Connection fresh = sessions.open("currency")) {
+        if (!Currency.of(fresh).equals(currency)) {
+          return false;
+        }
+      }
+      localeVersion = version;
     }
     return true;
   }
@@ -209,7 +236,7 @@ final class CatalogWatcher {
           !table.mirrored()
               && table.origin().probation()
               && probations.probeQuickly(connection, table);
-      result.add(back ? new Known(table, null) : each);
+      result.add(back ? new Known(table, null, each.sawDrop()) : each);
     }
     return result;
   }
@@ -237,7 +264,8 @@ final class CatalogWatcher {
             .flatMap(table -> table.table().table().leaves().stream())
             .anyMatch(leaf -> leaf.entries() == null)) {
       // Format 1 recorded no entries, so only a look before any mending can find a table left out.
-      new Survey(connection, settings, Publication.Outcome.NOTHING).announceDifferences(tables);
+      new Survey(connection, settings, currency, Publication.Outcome.NOTHING)
+          .announceDifferences(tables);
     }
     looked = true;
     Duration lockTimeout =
@@ -248,6 +276,7 @@ final class CatalogWatcher {
         new Survey(
             connection,
             settings,
+            currency,
             mayMend
                 ? Publication.update(connection, settings.names(), triggers, lockTimeout)
                 : Publication.Outcome.NOTHING);

@@ -10,6 +10,7 @@ import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
 import io.icemirror.core.model.Operation;
 import io.icemirror.postgres.catalog.Catalog;
+import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Queries;
@@ -22,12 +23,18 @@ import io.icemirror.postgres.install.SourceIdentity;
 import io.icemirror.postgres.install.Witness;
 import io.icemirror.postgres.schema.RuleCheck;
 import io.icemirror.postgres.schema.SchemaTracker;
+import io.icemirror.postgres.schema.Tracked;
+import io.icemirror.postgres.spelling.SpelledTable;
+import io.icemirror.postgres.spelling.SpellingAudit;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +49,9 @@ final class Claim {
       ReplicationChannel channel,
       LogState state,
       SchemaTracker tracker,
-      Installation installation) {}
+      Installation installation,
+      Currency currency,
+      SpellingAudit audit) {}
 
   /** The publication that a stream reads. If this changes, the stream may have missed anything. */
   record Installation(long publication, long version) {
@@ -60,6 +69,7 @@ final class Claim {
   private final Connection connection;
   private final ReplicationChannel channel;
   private final Monitor monitor;
+  private Currency currency = Currency.PLAIN;
 
   Claim(
       StreamSettings settings,
@@ -87,6 +97,7 @@ final class Claim {
     state = lake.metaLog().refresh();
     Fence.check(state, settings.run());
 
+    currency = Currency.of(channel.connection());
     Installer installer = new Installer(connection, names, settings.source());
     String system = Queries.text(channel.connection(), "IDENTIFY_SYSTEM").orElseThrow();
     long databaseOid =
@@ -191,7 +202,7 @@ final class Claim {
     channel.start(names, start);
     SchemaTracker tracker = tracker(state, triggers);
     tracker.reconfigure();
-    return new Granted(channel, takeEpoch(state, start, List.of(), tracker), tracker, installation);
+    return takeEpoch(state, start, List.of(), tracker, installation);
   }
 
   private Granted restart(
@@ -220,15 +231,18 @@ final class Claim {
             .lsn();
     Faults.reach(Faults.Point.AFTER_SLOT_CREATED);
     channel.start(names, start);
-    List<Notice.Description> tables = new Survey(connection, settings, outcome).describeAll();
+    List<Notice.Description> tables =
+        new Survey(connection, settings, currency, outcome).describeAll();
     LogState state = lake.metaLog().refresh();
     SchemaTracker tracker = tracker(state, triggers);
     tracker.restart(tables, sameDatabase, reason);
     witness(state, state.position() + 1, start);
-    LogState taken =
-        takeEpoch(
-            state, start, List.of(new Operation.Restarted(reason, Json.tree(source))), tracker);
-    return new Granted(channel, taken, tracker, installation);
+    return takeEpoch(
+        state,
+        start,
+        List.of(new Operation.Restarted(reason, Json.tree(source))),
+        tracker,
+        installation);
   }
 
   private SchemaTracker tracker(LogState state, boolean triggers) throws SQLException {
@@ -240,17 +254,51 @@ final class Claim {
         new SchemaTracker.Outset(
             triggers,
             catalog.newestRelation(),
-            RuleCheck.of(settings.source(), Optional.of(state), catalog)));
+            RuleCheck.of(settings.source(), Optional.of(state), catalog),
+            currency));
   }
 
   /** Fails, and so leads to another attempt, if anybody has appended since the given state. */
-  private LogState takeEpoch(
-      LogState state, long start, List<Operation> first, SchemaTracker tracker) {
+  private Granted takeEpoch(
+      LogState state,
+      long start,
+      List<Operation> first,
+      SchemaTracker tracker,
+      Installation installation)
+      throws SQLException {
     Fence.check(state, settings.run());
     List<Operation> operations = new ArrayList<>(List.of(new Operation.EpochTaken(settings.run())));
     operations.addAll(first);
     operations.addAll(tracker.drain());
-    return lake.metaLog().append(state, List.of(state.next(start, state.commitTime(), operations)));
+    SpellingAudit audit = beginAudit(tracker, operations);
+    LogState taken =
+        lake.metaLog().append(state, List.of(state.next(start, state.commitTime(), operations)));
+    return new Granted(channel, taken, tracker, installation, currency, audit);
+  }
+
+  /** Reads the catalog's names before the snapshots do that these operations ask for. */
+  private SpellingAudit beginAudit(SchemaTracker tracker, List<Operation> operations)
+      throws SQLException {
+    Set<Map.Entry<Integer, Long>> wanted = new HashSet<>();
+    for (Operation operation : operations) {
+      if (operation instanceof Operation.SnapshotWanted want) {
+        wanted.add(Map.entry(want.table(), want.part()));
+      }
+    }
+    List<Tracked> copied =
+        tracker.tables().stream()
+            .map(SchemaTracker.Known::table)
+            .filter(
+                table ->
+                    table.table().leaves().stream()
+                        .allMatch(
+                            leaf ->
+                                wanted.contains(
+                                    Map.entry(table.id(), table.table().partOf(leaf.oid())))))
+            .toList();
+    SpellingAudit audit = new SpellingAudit(names, currency, tracker.hasTriggers());
+    audit.beginWith(connection, SpelledTable.among(copied, connection));
+    return audit;
   }
 
   private void witness(LogState state, long restart, long endLsn) throws SQLException {

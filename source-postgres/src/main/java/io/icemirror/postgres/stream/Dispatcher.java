@@ -75,7 +75,10 @@ final class Dispatcher {
     byte kind = message[Messages.BODY];
     switch (kind) {
       case 'I', 'U', 'D' -> row(kind, message);
-      case 'B' -> cutter.begin(message);
+      case 'B' -> {
+        tracker.beginTransaction(Messages.commitLsnOfBegin(message));
+        cutter.begin(message);
+      }
       case 'C' -> commit(message);
       case 'R' -> relation(Messages.relation(message));
       case 'T' -> truncate(Messages.truncated(message));
@@ -143,6 +146,9 @@ final class Dispatcher {
   /** Returns whether a row message can be followed. If not, it asks for a snapshot. */
   boolean admits(Route route, byte[] message) throws SQLException, InterruptedException {
     byte kind = message[Messages.BODY];
+    if (kind != 'I') {
+      tracker.noteDelete(route.table());
+    }
     if (kind != 'I' && !route.identifiesRows()) {
       giveUp(route, "an update or delete did not say which row it changed");
       return false;

@@ -1,6 +1,7 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.Json;
+import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
@@ -74,7 +75,7 @@ record Route(
             relation.oid(),
             table.id(),
             table.table().partOf(relation.oid()),
-            shape,
+            shape.withComments(Comments.NONE),
             fields,
             readings);
     boolean byKey = !shape.wholeRows() && !shape.key().isEmpty() && keyLeft.isEmpty();

@@ -173,14 +173,7 @@ public final class StreamReader implements AutoCloseable {
     Reading(Claim.Granted claim, Lake lake, Monitor watching) throws SQLException {
       this.channel = claim.channel();
       this.watching = watching;
-      watcher =
-          new CatalogWatcher(
-              settings,
-              sessions,
-              lake.status(),
-              watching,
-              claim.installation(),
-              claim.tracker().tables());
+      watcher = new CatalogWatcher(settings, sessions, lake, watching, claim);
       epoch = claim.state().epoch();
       largeRows =
           new LargeRowWriter(new ChangeWriter(lake, epoch, settings.codecs()), this::keepAlive);

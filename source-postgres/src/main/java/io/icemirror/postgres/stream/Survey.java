@@ -1,15 +1,19 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.postgres.catalog.Catalog;
+import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Notice.Description;
 import io.icemirror.postgres.catalog.Oddity;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.catalog.SourceComments;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.install.Publication;
+import io.icemirror.postgres.schema.Commentary;
 import io.icemirror.postgres.schema.SchemaTracker.Known;
+import io.icemirror.postgres.schema.Tracked;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -33,13 +37,19 @@ final class Survey {
   private final Connection connection;
   private final Catalog catalog;
   private final SourceConfig config;
+  private final Currency currency;
   private final Publication.Outcome outcome;
   private final List<String> warnings;
   private boolean busy;
   private boolean announced;
 
   /** {@code outcome} is that of the update of the publication that came just before. */
-  Survey(Connection connection, StreamSettings settings, Publication.Outcome outcome) {
+  Survey(
+      Connection connection,
+      StreamSettings settings,
+      Currency currency,
+      Publication.Outcome outcome) {
+    this.currency = currency;
     this.connection = connection;
     this.catalog = new Catalog(connection, settings.names());
     this.config = settings.source();
@@ -68,17 +78,31 @@ final class Survey {
         announce(gone.table().table(), gone);
       }
     }
+    Map<Long, SourceComments> comments = SourceComments.read(connection, presentOids);
     for (SourceTable table : present) {
       Known before = byOid.get(table.oid());
-      if (before == null || differs(describe(table, before), before)) {
+      boolean described = before == null || differs(describe(table, before), before);
+      if (described) {
         announce(table, before);
+      }
+      SourceComments found = Objects.requireNonNull(comments.get(table.oid()));
+      // The description may bring the table or a column that a comment is on.
+      if ((described && !found.byNumber().isEmpty())
+          || (before != null && differs(found, before.table(), described))) {
+        announced = true;
+        catalog.announce(Notice.of(found));
       }
     }
   }
 
+  private static boolean differs(SourceComments now, Tracked before, boolean described) {
+    return (before.mirrored() || described)
+        && !Commentary.of(before, now).equals(before.shape().comments());
+  }
+
   private boolean differs(Description now, Known before) {
     if (before.table().mirrored()) {
-      return !now.table().settled().equals(before.table().table())
+      return !currency.applyTo(now.table()).settled().equals(before.table().table())
           || now.denial() != null
           || Oddity.refusal(now.table().oddities(), config).isPresent();
     }

@@ -12,7 +12,6 @@ public final class SessionSettings {
           "IntervalStyle", "postgres",
           "extra_float_digits", "3",
           "bytea_output", "hex",
-          "lc_monetary", "C",
           // These two decide how regclass and its kin are spelled.
           "search_path", "pg_catalog",
           "quote_all_identifiers", "off",
