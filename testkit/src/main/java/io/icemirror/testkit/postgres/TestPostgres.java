@@ -1,5 +1,8 @@
 package io.icemirror.testkit.postgres;
 
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.ArrayList;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -25,6 +28,7 @@ public final class TestPostgres implements AutoCloseable {
   private final Host host;
   private final String password;
   private final Map<String, String> settings = new LinkedHashMap<>();
+  private @Nullable String locales;
 
   private TestPostgres(Host host, String password, Map<String, String> overrides) {
     this.host = host;
@@ -182,8 +186,32 @@ public final class TestPostgres implements AutoCloseable {
   }
 
   private void control(String action, String option) {
-    host.run(
-        host.program("pg_ctl"), action, "--pgdata=" + data(), "--wait", "--timeout=180", option);
+    List<String> command = new ArrayList<>();
+    if (locales != null) {
+      command.addAll(List.of("env", "LOCPATH=" + locales));
+    }
+    command.addAll(
+        List.of(host.program("pg_ctl"), action, "--pgdata=" + data(), "--wait", "--timeout=180", option));
+    host.run(command.toArray(String[]::new));
+  }
+
+  /**
+   * Restarts the server with locales such as {@code ja_JP}, in UTF-8. Returns false if its machine
+   * lacks their sources, which Debian has in the package {@code locales}.
+   */
+  public boolean addLocales(String... names) {
+    String folder = host.directory() + "/locales";
+    try {
+      host.run("mkdir", "-p", folder);
+      for (String name : names) {
+        host.run("localedef", "-i", name, "-f", "UTF-8", folder + "/" + name + ".UTF-8");
+      }
+    } catch (IllegalStateException | UncheckedIOException e) {
+      return false;
+    }
+    locales = folder;
+    restart();
+    return true;
   }
 
   /** Takes a file-level backup, replication slots included. The server restarts for it. */
