@@ -3,17 +3,23 @@ package io.icemirror.postgres;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.Catalog;
+import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Notice;
+import io.icemirror.postgres.catalog.Outline;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.connect.Connector;
 import io.icemirror.postgres.install.Installer;
 import io.icemirror.postgres.install.Preflight;
 import io.icemirror.postgres.install.Publication;
+import io.icemirror.postgres.install.RefusalCheck;
 import io.icemirror.postgres.install.Slot;
 import io.icemirror.postgres.install.Uninstaller;
+import io.icemirror.postgres.schema.Preview;
+import io.icemirror.postgres.schema.TablePlan;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -44,8 +50,20 @@ public final class PostgresAdmin implements AutoCloseable {
   }
 
   /** Says what would stop the mirror whose log is in this state, or does not exist yet. */
-  public List<Finding> check(Optional<LogState> log) {
-    return run("check Postgres", open -> new Preflight(open, names, config).run(log));
+  public List<Finding> check(Optional<LogState> log, TargetLimits limits) {
+    return run("check Postgres", open -> new Preflight(open, names, config).run(log, limits));
+  }
+
+  /** Says what the job would make of each selected table. It needs nothing installed. */
+  public List<TablePlan> plan(Optional<LogState> log, TargetLimits limits) {
+    LogState state = log.orElse(LogState.empty("", names.mirror()));
+    return run(
+        "read the tables' columns",
+        open ->
+            new Preview(config, limits, Currency.of(open), state)
+                .of(
+                    Outline.ofSelected(open, names, config),
+                    RefusalCheck.run(open, names, config, limits, log).keySet()));
   }
 
   /** Installs all but the slot, which would hold WAL until a job runs. Returns any warnings. */

@@ -47,7 +47,7 @@ class ManagedPostgresTest {
 
   private static List<Finding> problems(TestMirror mirror) {
     try (PostgresAdmin admin = mirror.admin()) {
-      return admin.check(Optional.empty()).stream()
+      return admin.check(Optional.empty(), mirror.spec().target().limits()).stream()
           .filter(finding -> finding.level() == Finding.Level.PROBLEM)
           .toList();
     }

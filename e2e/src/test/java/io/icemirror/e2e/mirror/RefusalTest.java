@@ -43,7 +43,7 @@ class RefusalTest {
 
   private List<String> findings(Finding.Level level) {
     try (PostgresAdmin admin = mirror.admin()) {
-      return admin.check(Optional.empty()).stream()
+      return admin.check(Optional.empty(), mirror.spec().target().limits()).stream()
           .filter(finding -> finding.level() == level)
           .map(Finding::message)
           .filter(message -> message.contains("is refused"))

@@ -2,10 +2,13 @@ package io.icemirror.job.command;
 
 import io.icemirror.core.apply.Target;
 import io.icemirror.core.model.Finding;
+import io.icemirror.core.model.MirrorException;
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.job.control.Checks;
+import io.icemirror.job.control.PlanReport;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -13,8 +16,10 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "check",
-    header = "Say what in Postgres, the storage or the target would stop the mirror.",
+    header = "Show the plan, and say what would stop the mirror.",
     description = {
+      "The plan has each table with its name in the target, its key and its filter, and each column"
+          + " that does not simply keep its name and type.",
       "Changes nothing, and gives the SQL that mends what it finds. Exits with status 1 if there is"
           + " a problem; a warning does not stop the mirror."
     })
@@ -38,6 +43,9 @@ public final class CheckCommand implements Callable<Integer> {
     MirrorConfig config = common.config();
     List<Finding> findings =
         fileOnly ? Checks.ofFile(config) : Checks.run(config, Finding.Level.PROBLEM);
+    if (!fileOnly) {
+      findings = withPlan(config, findings);
+    }
     findings.forEach(finding -> common.out().println(Checks.format(finding)));
     boolean failed =
         Checks.hasProblem(findings)
@@ -50,5 +58,21 @@ public final class CheckCommand implements Callable<Integer> {
       }
     }
     return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+
+  /**
+   * Prints the plan, which is long and so comes before the findings. Returns those, with one more
+   * if there is no plan and none of them says why.
+   */
+  private List<Finding> withPlan(MirrorConfig config, List<Finding> findings) {
+    try {
+      PlanReport.print(Checks.plan(config), config.target(), common.out());
+      return findings;
+    } catch (MirrorException e) {
+      Finding failure = new Finding(Finding.Level.ERROR, "plan", MirrorException.describe(e));
+      return Checks.hasProblem(findings)
+          ? findings
+          : Stream.concat(findings.stream(), Stream.of(failure)).toList();
+    }
   }
 }

@@ -9,6 +9,7 @@ import io.icemirror.core.model.MirrorException.Kind;
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.postgres.PostgresAdmin;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.schema.TablePlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +34,7 @@ public final class Checks {
     SourceConfig source = config.source();
     if (source != null) {
       try (PostgresAdmin postgres = new PostgresAdmin(config.name(), source)) {
-        findings.addAll(postgres.check(log));
+        findings.addAll(postgres.check(log, config.target().limits()));
       } catch (MirrorException e) {
         findings.add(failed("source", e, outage));
       }
@@ -44,6 +45,17 @@ public final class Checks {
       findings.add(failed("target", e, outage));
     }
     return findings;
+  }
+
+  /** Returns what the job would make of each selected table. */
+  public static List<TablePlan> plan(MirrorConfig config) {
+    SourceConfig source = config.source();
+    if (source == null) {
+      return List.of();
+    }
+    try (PostgresAdmin postgres = new PostgresAdmin(config.name(), source)) {
+      return postgres.plan(readLog(config), config.target().limits());
+    }
   }
 
   public static List<Finding> ofFile(MirrorConfig config) {

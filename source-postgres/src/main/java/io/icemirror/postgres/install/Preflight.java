@@ -5,6 +5,7 @@ import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Queries;
@@ -52,7 +53,7 @@ public final class Preflight {
     this.config = config;
   }
 
-  public List<Finding> run(Optional<LogState> log) throws SQLException {
+  public List<Finding> run(Optional<LogState> log, TargetLimits limits) throws SQLException {
     int major = Queries.majorVersion(connection);
     if (major < OLDEST) {
       return List.of(
@@ -71,7 +72,7 @@ public final class Preflight {
       checkSlot(log);
       checkTables(role, checkObjects(role));
       findings.addAll(SettingsCheck.run(connection, new Catalog(connection, names), config));
-      findings.addAll(RefusalCheck.run(connection, names, config, log));
+      findings.addAll(RefusalCheck.run(connection, names, config, limits, log).values());
     } catch (MirrorException e) {
       findings.add(Finding.problem("ownership", MirrorException.describe(e)));
     }

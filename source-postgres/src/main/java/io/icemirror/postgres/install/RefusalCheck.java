@@ -4,17 +4,21 @@ import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Oddity;
+import io.icemirror.postgres.catalog.Outline;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.schema.Origin;
+import io.icemirror.postgres.schema.PinCheck;
 import io.icemirror.postgres.schema.RuleCheck;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +26,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Names the tables that the job refuses or would refuse. It needs nothing installed. */
-final class RefusalCheck {
+public final class RefusalCheck {
   private static final String TREE =
       """
       WITH RECURSIVE asked (t) AS (SELECT ?::oid), tree (t) AS (
@@ -31,12 +35,16 @@ final class RefusalCheck {
 
   private RefusalCheck() {}
 
-  static List<Finding> run(
-      Connection connection, Names names, SourceConfig config, Optional<LogState> log)
+  /** Returns a finding for each such table, oldest first. */
+  public static Map<TableName, Finding> run(
+      Connection connection,
+      Names names,
+      SourceConfig config,
+      TargetLimits limits,
+      Optional<LogState> log)
       throws SQLException {
     Catalog catalog = new Catalog(connection, names);
     RuleCheck rules = RuleCheck.of(config, log, catalog);
-    Map<TableName, List<String>> columns = catalog.columnNames(config);
     Map<TableName, Origin> origins = new HashMap<>();
     Map<TableName, String> probations = new HashMap<>();
     log.stream()
@@ -57,28 +65,26 @@ final class RefusalCheck {
             .flatMap(state -> state.mirroredTables().stream())
             .map(table -> table.shape().source())
             .collect(Collectors.toSet());
-    List<Finding> findings = new ArrayList<>();
+    Map<TableName, Finding> findings = new LinkedHashMap<>();
     String query =
         TREE + "SELECT (" + Script.oddities("(SELECT t FROM asked)", "ARRAY(TABLE tree)") + ")";
-    for (Map.Entry<Long, TableName> table : catalog.selected(config).entrySet()) {
-      TableName name = table.getValue();
+    for (Outline outline : Outline.ofSelected(connection, names, config)) {
+      SourceTable table = outline.table();
+      TableName name = table.tableName();
       List<Oddity> oddities =
           List.of(
               Json.read(
-                  Queries.text(connection, query, table.getKey()).orElseThrow(), Oddity[].class));
+                  Queries.text(connection, query, table.oid()).orElseThrow(), Oddity[].class));
       rules
-          .refusal(
-              name,
-              columns.getOrDefault(name, List.of()),
-              origins.get(name),
-              mirrored.contains(name))
+          .refusal(name, table.columnNames(), origins.get(name), mirrored.contains(name))
+          .or(() -> PinCheck.refusal(config, limits, table, origins.get(name)))
           .map(reason -> refused(Finding.Level.ERROR, name, reason))
           .or(
               () ->
                   Oddity.refusal(oddities, config)
                       .or(() -> Optional.ofNullable(probations.get(name)))
                       .map(reason -> refused(Finding.Level.WARNING, name, reason)))
-          .ifPresent(findings::add);
+          .ifPresent(finding -> findings.put(name, finding));
     }
     return findings;
   }

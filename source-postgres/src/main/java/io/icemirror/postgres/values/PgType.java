@@ -21,14 +21,14 @@ public record PgType(long oid, int typmod, long elementOid, char delimiter) {
   static final int FLOAT4 = 700;
   static final int FLOAT8 = 701;
   static final int MONEY = 790;
- static final int BPCHAR = 1042;
+  static final int BPCHAR = 1042;
   static final int VARCHAR = 1043;
   static final int DATE = 1082;
   static final int TIME = 1083;
   static final int TIMESTAMP = 1114;
   static final int TIMESTAMPTZ = 1184;
   static final int INTERVAL = 1186;
- static final int NUMERIC = 1700;
+  static final int NUMERIC = 1700;
   static final int UUID = 2950;
   static final int JSONB = 3802;
 
@@ -40,18 +40,35 @@ public record PgType(long oid, int typmod, long elementOid, char delimiter) {
     return new PgType(oid, -1, 0, ',');
   }
 
+  public boolean isNumeric() {
+    return scalarOid() == NUMERIC;
+  }
+
+  /** Returns whether it is text, varchar or name, or an array of one of them. */
+  public boolean isText() {
+    return scalarOid() == TEXT || scalarOid() == VARCHAR || scalarOid() == NAME;
+  }
+
   /** Returns the OID of the type itself, or of an array's element. */
-public int scalarOid() { return (int) (isArray() ? elementOid : oid); }
+  public int scalarOid() {
+    return (int) (isArray() ? elementOid : oid);
+  }
 
-public boolean isMoney() { return scalarOid() == MONEY; }
+  public boolean isMoney() {
+    return scalarOid() == MONEY;
+  }
 
-/** Returns whether it is char(n), or an array of that. */
-public boolean isPadded() { return scalarOid() == BPCHAR; }
+  /** Returns whether it is char(n), or an array of that. */
+  public boolean isPadded() {
+    return scalarOid() == BPCHAR;
+  }
 
-/** Returns how many of a money value's digits are decimals. */
-public int moneyScale() { return typmod < 0 ? 2 : typmod; }
+  /** Returns how many of a money value's digits are decimals. */
+  public int moneyScale() {
+    return typmod < 0 ? 2 : typmod;
+  }
 
-public boolean isArray() {
+  public boolean isArray() {
     return elementOid != 0 && !SUBSCRIPTED.contains(oid);
   }
 }
