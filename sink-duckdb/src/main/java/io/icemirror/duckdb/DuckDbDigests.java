@@ -16,6 +16,12 @@ final class DuckDbDigests implements Digests {
     return "epoch_us(" + value + ")";
   }
 
+  /** A stretch of a column that has only zeros is stored as one constant. */
+  @Override
+  public boolean keepsSignOfZero() {
+    return false;
+  }
+
   @Override
   public String joined(String list, ValueType element, UnaryOperator<String> text) {
     return ("CASE WHEN %s IS NOT NULL"

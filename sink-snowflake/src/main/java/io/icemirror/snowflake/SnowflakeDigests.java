@@ -18,6 +18,12 @@ record SnowflakeDigests(SnowflakeDialect dialect) implements Digests {
         : "DATE_PART('EPOCH_MICROSECOND', " + value + ")";
   }
 
+  /** Snowflake has no infinite dates. */
+  @Override
+  public String unlessInfinite(String value, String text) {
+    return text;
+  }
+
   @Override
   public String joined(String list, ValueType element, UnaryOperator<String> text) {
     return "ARRAY_TO_STRING(CAST(TRANSFORM(%s, e -> %s) AS ARRAY), ',')"

@@ -10,6 +10,7 @@ import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
+import io.icemirror.core.model.ValueType;
 import io.icemirror.core.sql.Dialect;
 import io.icemirror.core.sql.Digests;
 import io.icemirror.core.sql.SqlText;
@@ -26,6 +27,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,13 +40,8 @@ public final class Comparison {
   private static final int MOST_RANGES = 200;
   private static final int MOST_FETCHED_ROWS = 20_000;
   private static final int SHOWN_COLUMNS = 8;
-
-  /** The rows whose hash leaves one of these remainders. */
-  private record Ranges(long modulus, List<Long> remainders) {
-    String condition() {
-      return "MOD(r.h, %s) IN %s".formatted(modulus, list(remainders));
-    }
-  }
+  private static final int SHOWN_CHARACTERS = 60;
+  private static final Pattern SHOWN_HASH = Pattern.compile("[0-9a-f]{" + SHOWN_CHARACTERS + ",}");
 
   /** Both sides' answers to one question: each row's other cells, by its first. */
   private record Answers(
@@ -79,6 +76,7 @@ public final class Comparison {
   private final List<Column> identity;
   private final List<Column> shown;
   private int skipped;
+  private boolean signedZeros = true;
 
   public Comparison(TableLog table, SourceRows source, Target target, TargetFactory factory) {
     this.table = table;
@@ -96,8 +94,12 @@ public final class Comparison {
   }
 
   public Verdict run() throws InterruptedException {
-    Ranges ranges = new Ranges(1, List.of(0L));
+    Ranges ranges = Ranges.ALL;
     Answers whole = sums(ranges);
+    if (!whole.differing().isEmpty() && mayHaveLostSigns()) {
+      signedZeros = false;
+      whole = sums(ranges);
+    }
     Answers sums = whole;
     boolean complete = true;
     while (!sums.differing().isEmpty()) {
@@ -117,23 +119,36 @@ public final class Comparison {
     return verdict(whole, List.of(), complete);
   }
 
+  /** A new copy would lose them again, so such a table counts as equal, with a note. */
+  private boolean mayHaveLostSigns() {
+    return !digests.keepsSignOfZero()
+        && shape.columns().stream()
+            .map(column -> column.type().kind())
+            .anyMatch(kind -> kind == ValueType.Kind.FLOAT || kind == ValueType.Kind.DOUBLE);
+  }
+
   private Verdict verdict(Answers whole, List<Verdict.Difference> differences, boolean complete) {
     List<String> caveats = new ArrayList<>();
     if (table.unfitValues() > 0) {
       caveats.add(
-          "unfit values (%d logged) were compared as they are stored, not as the source has them"
+          "unfit values of pinned columns (%d logged) were compared as they are stored"
               .formatted(table.unfitValues()));
     }
     shape.columns().stream()
         .filter(column -> !digests.keepsText(column.type()))
         .forEach(column -> caveats.add(column.name() + " was compared only as null or not null"));
+    if (!signedZeros && whole.differing().isEmpty()) {
+      caveats.add("some zeros differ in their sign, which this target cannot always keep");
+    }
     if (skipped > 0) {
       caveats.add(skipped + " keys that were written meanwhile were left out");
     }
+    List<String> lacked = source.lackedColumns();
     return new Verdict(
         Answers.count(whole.source()),
         Answers.count(whole.target()),
-        whole.differing().isEmpty(),
+        whole.differing().isEmpty() && lacked.isEmpty(),
+        lacked,
         differences,
         complete,
         caveats);
@@ -141,14 +156,11 @@ public final class Comparison {
 
   /** Returns the count and the sum of hashes of each finer range within these. */
   private Answers sums(Ranges ranges) throws InterruptedException {
-    String finer = "MOD(r.h, " + ranges.modulus() * FAN_OUT + ")";
-    return ask(finer, List.of(), ranges);
+    return ask(ranges, false);
   }
 
   private List<Verdict.Difference> differences(Ranges ranges) throws InterruptedException {
-    List<String> details = new ArrayList<>(List.of("MIN(r.k)"));
-    IntStream.range(0, shown.size()).forEach(i -> details.add("MIN(r.s" + i + ")"));
-    Answers rows = ask("r.h", details, ranges);
+    Answers rows = ask(ranges, true);
     Map<String, Verdict.Difference> byKey = new HashMap<>();
     for (long hash : rows.differing()) {
       long surplus = Answers.count(rows.source(), hash) - Answers.count(rows.target(), hash);
@@ -156,7 +168,7 @@ public final class Comparison {
           Objects.requireNonNull(rows.source().getOrDefault(hash, rows.target().get(hash)));
       StringJoiner row = new StringJoiner(", ").setEmptyValue("a row");
       for (int i = 0; i < shown.size(); i++) {
-        row.add(shown.get(i).sourceName() + "=" + Objects.toString(cells.get(3 + i), "NULL"));
+        row.add(shown.get(i).sourceName() + "=" + show(shown.get(i), cells.get(3 + i)));
       }
       byKey.merge(
           String.valueOf(cells.get(2)),
@@ -170,22 +182,36 @@ public final class Comparison {
     return byKey.values().stream().sorted(Comparator.comparing(Verdict.Difference::row)).toList();
   }
 
+  /** Whatever else the target has in a hashed column may be the value that was to be hidden. */
+  private String show(Column column, @Nullable String value) {
+    if (value == null || !source.isHashed(column)) {
+      return Objects.toString(value, "NULL");
+    }
+    return SHOWN_HASH.matcher(value).matches() ? value.substring(0, SHOWN_CHARACTERS) : "(no hash)";
+  }
+
   /**
-   * Asks both sides for groups of rows, each with its count, its sum and the details.
+   * Asks both sides for groups of rows, each with its count and its sum. The groups are the finer
+   * ranges or, if {@code detailed}, the equal rows, with their key's hash and the values to show.
    *
    * <p>A delete without its whole old row cannot be taken back. The target then leaves out the keys
    * that changed since the snapshot and lists them, as groups without a count, and the source
    * leaves out the same.
    */
-  private Answers ask(String group, List<String> details, Ranges ranges)
-      throws InterruptedException {
+  private Answers ask(Ranges ranges, boolean detailed) throws InterruptedException {
+    long finer = ranges.modulus() * FAN_OUT;
+    String group = detailed ? "r.h" : "MOD(r.h, " + finer + ")";
+    List<String> details = new ArrayList<>();
+    if (detailed) {
+      details.add("MIN(r.k)");
+      IntStream.range(0, shown.size()).forEach(i -> details.add("MIN(r.s" + i + ")"));
+    }
     String totals = "SUM(r.w), SUM(r.w * r.h)" + String.join("", prefixed(", ", details));
     BiFunction<String, String, String> grouping =
         (rows, condition) ->
             "SELECT %s, %s FROM (%s) r WHERE %s AND %s GROUP BY %1$s"
                 .formatted(group, totals, rows, ranges.condition(), condition);
-    boolean detailed = !details.isEmpty();
-    String items = items(digests, column -> "t." + dialect.name(column.name()), detailed);
+    String items = items(digests, column -> Cell.of("t." + dialect.name(column.name())), detailed);
     String live = "SELECT %s, 1 AS w FROM %s t".formatted(items, view(TableName.LIVE));
     String undone =
         "SELECT %s, CASE WHEN t.%s = 'D' THEN 1 ELSE -1 END AS w FROM %s"
@@ -205,9 +231,29 @@ public final class Comparison {
     Set<Long> changing = new HashSet<>();
     Map<Long, List<@Nullable String>> inTarget = byId(queryTarget(query), changing);
     skipped = Math.max(skipped, changing.size());
-    String rows = source.select(items(source.digests(), source::stored, detailed) + ", 1 AS w");
+    if (shape.columns().stream().anyMatch(source::isHashed)) {
+      return new Answers(
+          new HashedRows(source, rowHash(source.digests()), shape.columns(), identity)
+              .groups(
+                  ranges,
+                  hash -> detailed ? hash : hash % finer,
+                  changing,
+                  detailed ? shown : List.of()),
+          inTarget);
+    }
+    String rows = source.select(items(source.digests(), source::cell, detailed) + ", 1 AS w");
     String condition = changing.isEmpty() ? "TRUE" : source.isNoneOf("r.k", changing);
-    return new Answers(byId(source.query(grouping.apply(rows, condition)), changing), inTarget);
+    List<List<@Nullable String>> inSource = new ArrayList<>();
+    source.query(grouping.apply(rows, condition), inSource::add);
+    return new Answers(byId(inSource, changing), inTarget);
+  }
+
+  private RowHash rowHash(Digests engine) {
+    return new RowHash(engine, digests::keepsText, source::isHashed, signedZeros);
+  }
+
+  static String shortened(Cell cell) {
+    return "SUBSTR(CAST(%s AS VARCHAR), 1, %s)".formatted(cell.value(), SHOWN_CHARACTERS);
   }
 
   private static List<String> prefixed(String prefix, List<String> texts) {
@@ -215,15 +261,14 @@ public final class Comparison {
   }
 
   /** Returns a row's hash {@code h}, its key's hash {@code k}, and the values to show. */
-  private String items(Digests engine, Function<Column, String> value, boolean detailed) {
-    RowHash hash = new RowHash(engine, digests::keepsText);
+  private String items(Digests engine, Function<Column, Cell> value, boolean detailed) {
+    RowHash hash = rowHash(engine);
     StringJoiner items = new StringJoiner(", ").add(hash.of(shape.columns(), value) + " AS h");
     if (detailed || !shape.wholeRows()) {
       items.add(hash.of(identity, value) + " AS k");
     }
     for (int i = 0; detailed && i < shown.size(); i++) {
-      items.add(
-          "SUBSTR(CAST(%s AS VARCHAR), 1, 60) AS s%s".formatted(value.apply(shown.get(i)), i));
+      items.add(shortened(value.apply(shown.get(i))) + " AS s" + i);
     }
     return items.toString();
   }

@@ -3,30 +3,86 @@ package io.icemirror.core.verify;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.sql.Digests;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the hash of a row, which is the same number in every engine. */
 final class RowHash {
   /** Postgres gives a function at most a hundred arguments. */
   private static final int CHUNK = 45;
 
+  private static final int HEX_DIGITS = 15;
+  private static final List<String> INTERVAL_FIELDS =
+      List.of("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "MICROSECONDS");
+
   private final Digests digests;
   private final Predicate<ValueType> comparable;
+  private final Predicate<Column> hashed;
+  private final boolean signedZeros;
 
-  /** Values of types that are not {@code comparable} count only as null or not. */
-  RowHash(Digests digests, Predicate<ValueType> comparable) {
+  /**
+   * Values of types that are not {@code comparable} count only as null or not. Those of {@code
+   * hashed} columns go in last, so that {@link #finish} can put them in instead of an engine.
+   */
+  RowHash(
+      Digests digests,
+      Predicate<ValueType> comparable,
+      Predicate<Column> hashed,
+      boolean signedZeros) {
     this.digests = digests;
     this.comparable = comparable;
+    this.hashed = hashed;
+    this.signedZeros = signedZeros;
   }
 
   /** Returns a number of sixty bits. */
-  String of(List<Column> columns, Function<Column, String> value) {
+  String of(List<Column> columns, Function<Column, Cell> cell) {
+    String digest = ofClear(columns, cell);
+    String hashes =
+        columns.stream()
+            .filter(hashed)
+            .map(column -> " || COALESCE('|' || %s, '~')".formatted(cell.apply(column).value()))
+            .collect(Collectors.joining());
+    return digests.number(
+        "SUBSTR(%s, 1, %s)"
+            .formatted(hashes.isEmpty() ? digest : digests.md5(digest + hashes), HEX_DIGITS));
+  }
+
+  /** Returns the number that {@link #of} gives, from the result of {@link #ofClear}. */
+  static long finish(String digest, List<@Nullable String> hashes) {
+    if (hashes.isEmpty()) {
+      return Long.parseLong(digest, 0, HEX_DIGITS, 16);
+    }
+    StringBuilder text = new StringBuilder(digest);
+    hashes.forEach(hash -> text.append(hash == null ? "~" : "|" + hash));
+    try {
+      byte[] md5 =
+          MessageDigest.getInstance("MD5").digest(text.toString().getBytes(StandardCharsets.UTF_8));
+      return Long.parseLong(HexFormat.of().formatHex(md5), 0, HEX_DIGITS, 16);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Returns the hex digest of the columns that are not hashed. */
+  String ofClear(List<Column> columns, Function<Column, Cell> cell) {
     List<String> texts =
-        columns.stream().map(column -> text(value.apply(column), column.type())).toList();
+        columns.stream()
+            .filter(hashed.negate())
+            .map(column -> text(cell.apply(column), column.type()))
+            .toList();
+    if (texts.isEmpty()) {
+      return "MD5('')";
+    }
     do {
       List<String> hashes = new ArrayList<>();
       for (int from = 0; from < texts.size(); from += CHUNK) {
@@ -35,7 +91,14 @@ final class RowHash {
       }
       texts = hashes;
     } while (texts.size() > 1);
-    return digests.number("SUBSTR(" + texts.get(0) + ", 1, 15)");
+    return texts.get(0);
+  }
+
+  private String text(Cell cell, ValueType type) {
+    String text = text(cell.value(), type);
+    return cell.unheld() == null
+        ? text
+        : "CASE WHEN %s THEN '!' ELSE %s END".formatted(cell.unheld(), text);
   }
 
   /** Returns an ASCII text without separators, never null, that only the same value has. */
@@ -55,21 +118,36 @@ final class RowHash {
       case BOOLEAN -> "CASE WHEN %s THEN 't' WHEN NOT %1$s THEN 'f' END".formatted(value);
       case SMALLINT, INT, LONG, UUID -> asText(value);
       case DECIMAL ->
-          "CASE WHEN %s < 0 THEN '-' ELSE '+' END || LTRIM(REPLACE(%s, '.', ''), '-0')"
+          "CASE WHEN %s < 0 THEN '-' ELSE '+' END || LTRIM(%s, '-0')"
               .formatted(value, asText(value));
       case FLOAT, DOUBLE -> floating("CAST(" + value + " AS DOUBLE PRECISION)");
-      case DATE -> asText(value + " - CAST('1970-01-01' AS DATE)");
-      case TIME, TIMESTAMP, TIMESTAMPTZ -> asText(digests.micros(value, type.kind()));
-      case STRING, INTERVAL, JSON, JSONB -> digests.md5(asText(value));
+      case DATE -> digests.unlessInfinite(value, asText(value + " - CAST('1970-01-01' AS DATE)"));
+      case TIME -> asText(digests.micros(value, type.kind()));
+      case TIMESTAMP, TIMESTAMPTZ ->
+          digests.unlessInfinite(value, asText(digests.micros(value, type.kind())));
+      case INTERVAL -> interval(value);
+      case STRING, JSON, JSONB -> digests.md5(asText(value));
       case BINARY -> "MD5(" + value + ")";
     };
+  }
+
+  /**
+   * Takes an interval apart, since engines call a month equal to thirty days. Postgres's infinite
+   * intervals have no months.
+   */
+  private static String interval(String value) {
+    String fields =
+        INTERVAL_FIELDS.stream()
+            .map(field -> asText("EXTRACT(" + field + " FROM " + value + ")"))
+            .collect(Collectors.joining(" || ':' || "));
+    return "COALESCE(" + fields + ", " + asText(value) + ")";
   }
 
   /**
    * Engines print floats differently, and Snowflake cannot show their bits. So this takes one apart
    * by arithmetic that is exact: the logarithm only has to be near, as a comparison settles it.
    */
-  private static String floating(String x) {
+  private String floating(String x) {
     String two = "CAST(2 AS DOUBLE PRECISION)";
     String near = "GREATEST(-1021, LEAST(1023, ROUND(LN(ABS(%s)) / LN(%s))))".formatted(x, two);
     String exponent =
@@ -79,8 +157,9 @@ final class RowHash {
     for (String special : List.of("NaN", "inf", "-inf")) {
       cases.append(" WHEN %s = CAST('%s' AS DOUBLE PRECISION) THEN '%2$s'".formatted(x, special));
     }
+    String zero = signedZeros ? "CASE WHEN ATAN2(" + x + ", -1) < 0 THEN '-0' ELSE '0' END" : "'0'";
     return cases
-        + " WHEN %s = 0 THEN CASE WHEN ATAN2(%1$s, -1) < 0 THEN '-0' ELSE '0' END".formatted(x)
+        + " WHEN %s = 0 THEN %s".formatted(x, zero)
         + " ELSE %s || 'p' || %s END".formatted(asWhole(fraction), asWhole(exponent));
   }
 

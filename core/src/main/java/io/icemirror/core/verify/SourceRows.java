@@ -4,6 +4,7 @@ import io.icemirror.core.model.Column;
 import io.icemirror.core.sql.Digests;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One table in a snapshot of the source. */
@@ -13,15 +14,23 @@ public interface SourceRows {
 
   Digests digests();
 
-  /** Returns SQL for a column's value as the log would store it, also if it is unfit. */
-  String stored(Column column);
+  /** Returns the table's columns that the log lacks, though no rule leaves them out. */
+  List<String> lackedColumns();
 
-  /** Returns a SELECT of the items, which is evaluated once for each row. */
+  /** Returns what the target must hold. For a hashed column, it is the text that gets hashed. */
+  Cell cell(Column column);
+
+  boolean isHashed(Column column);
+
+  /** Returns what a hashed column holds for a text. */
+  String keyedHash(String text);
+
+  /** Returns a SELECT of the items, which is evaluated once for each row that is to be mirrored. */
   String select(String items);
 
   /** Returns a condition that the number is none of many. */
   String isNoneOf(String number, Set<Long> many);
 
-  /** Runs a query, and returns its rows as text. */
-  List<List<@Nullable String>> query(String sql);
+  /** Runs a query, and hands over its rows as text, one at a time. */
+  void query(String sql, Consumer<List<@Nullable String>> rows);
 }

@@ -5,6 +5,7 @@ import java.util.List;
 /**
  * The result of comparing one table.
  *
+ * @param lackedColumns the source's columns that the target lacks, though no rule leaves them out
  * @param complete whether {@code differences} lists all that there are
  * @param caveats what was compared less than exactly
  */
@@ -12,6 +13,7 @@ public record Verdict(
     long sourceRows,
     long targetRows,
     boolean equal,
+    List<String> lackedColumns,
     List<Difference> differences,
     boolean complete,
     List<String> caveats) {

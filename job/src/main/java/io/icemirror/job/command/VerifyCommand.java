@@ -142,6 +142,7 @@ public final class VerifyCommand implements Callable<Integer> {
             "%s: DIFFERENT (rows: %s in the source, %s in the target)"
                 .formatted(table.source(), verdict.sourceRows(), verdict.targetRows()));
       }
+      verdict.lackedColumns().forEach(name -> out.println("  the target lacks the column " + name));
       verdict.differences().stream()
           .limit(SHOWN_ROWS)
           .forEach(found -> out.println("  " + found.row() + ": " + describe(found)));

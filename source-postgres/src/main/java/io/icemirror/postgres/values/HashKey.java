@@ -1,12 +1,13 @@
 package io.icemirror.postgres.values;
 
-import java.util.HexFormat;
-import java.security.GeneralSecurityException;
-import javax.crypto.spec.SecretKeySpec;
-import javax.crypto.Mac;
-import java.nio.charset.StandardCharsets;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Secret;
+import java.nio.charset.StandardCharsets;
+import java.security.GeneralSecurityException;
+import java.util.HexFormat;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
 /** The key under which columns are hashed, as it was when this was made. */
 public final class HashKey {
   private static final String ALGORITHM = "HmacSHA256";
@@ -18,7 +19,8 @@ public final class HashKey {
   public HashKey(Secret secret) {
     String text = secret.resolve();
     if (text.isBlank()) {
-      throw new MirrorException(MirrorException.Kind.NEEDS_ACTION,
+      throw new MirrorException(
+          MirrorException.Kind.NEEDS_ACTION,
           "source.hash-key is empty. Make it a long random text, such as `openssl rand -hex 32` prints.");
     }
     key = new SecretKeySpec(text.getBytes(StandardCharsets.UTF_8), ALGORITHM);
@@ -41,7 +43,8 @@ public final class HashKey {
     };
   }
 
-  private Mac newMac() {
+  /** Returns what hashes under this key, for use by one thread. */
+  public Mac newMac() {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(key);

@@ -18,12 +18,13 @@ final class PostgresDigests implements Digests {
 
   @Override
   public String micros(String value, ValueType.Kind kind) {
-    return "(extract(epoch FROM " + value + ") * 1000000)::bigint";
+    // The last years of Postgres's range would overflow a bigint.
+    return "round(extract(epoch FROM " + value + ") * 1000000)";
   }
 
   @Override
   public String joined(String list, ValueType element, UnaryOperator<String> text) {
     return "CASE WHEN %s IS NOT NULL THEN array_to_string(%s, ',') END"
-        .formatted(list, StoredValues.mapped(list, text));
+        .formatted(list, ValueSql.mapped(list, text));
   }
 }

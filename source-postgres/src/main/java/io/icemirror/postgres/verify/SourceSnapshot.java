@@ -1,31 +1,25 @@
 package io.icemirror.postgres.verify;
 
-import io.icemirror.core.model.Column;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.TableLog;
-import io.icemirror.core.model.TableShape;
-import io.icemirror.core.model.TargetLimits;
-import io.icemirror.core.sql.Digests;
-import io.icemirror.core.verify.SourceRows;
+import io.icemirror.core.model.TableName;
 import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.expression.CheckedFilter;
+import io.icemirror.postgres.expression.Failures;
+import io.icemirror.postgres.expression.RowFilter;
+import io.icemirror.postgres.expression.UnusableExpressionException;
 import io.icemirror.postgres.snapshot.ExportedSnapshot;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,18 +37,23 @@ public final class SourceSnapshot implements AutoCloseable {
       HAVING count(*) > 0
       """;
 
+  interface Query {
+    void run(Connection connection) throws SQLException;
+  }
+
   private final Thread owner = Thread.currentThread();
   private final Sessions sessions;
   private final ExportedSnapshot snapshot;
-  private final StoredValues values;
   private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor();
+
+  /** The connections that are inside the snapshot, by the ids of their server processes. */
+  private final Map<Integer, Connection> readers = new ConcurrentHashMap<>();
 
   private volatile boolean ended;
 
-  private SourceSnapshot(Sessions sessions, ExportedSnapshot snapshot, TargetLimits limits) {
+  private SourceSnapshot(Sessions sessions, ExportedSnapshot snapshot) {
     this.sessions = sessions;
     this.snapshot = snapshot;
-    this.values = new StoredValues(limits);
   }
 
   /**
@@ -62,53 +61,134 @@ public final class SourceSnapshot implements AutoCloseable {
    *
    * @param waiting told what it is waiting for
    */
-  public static SourceSnapshot take(
-      String mirror, SourceConfig config, TargetLimits limits, Consumer<String> waiting)
+  public static SourceSnapshot take(String mirror, SourceConfig config, Consumer<String> waiting)
       throws InterruptedException {
     Sessions sessions = new Sessions(new Connector(mirror, config));
-    SourceSnapshot taken = null;
+    boolean watched = false;
     try {
-      ExportedSnapshot snapshot = ExportedSnapshot.take(sessions, new Names(mirror), waiting);
-      Connection reader = snapshot.connection();
-      Connector.allowSilence(reader);
-      Queries.execute(reader, "SET LOCAL lock_timeout = '2s'; SAVEPOINT unlocked");
-      int pid = Integer.parseInt(Queries.text(reader, "SELECT pg_backend_pid()").orElseThrow());
-      Connection lookout = sessions.open("verify");
-      taken = new SourceSnapshot(sessions, snapshot, limits);
-      taken.watch(lookout, pid);
+      SourceSnapshot taken =
+          new SourceSnapshot(sessions, ExportedSnapshot.take(sessions, new Names(mirror), waiting));
+      taken.adopt(taken.snapshot.connection());
+      taken.watch(sessions.open("verify"));
+      watched = true;
       return taken;
     } catch (SQLException e) {
       throw Connector.explain("take a snapshot to compare with", e);
     } finally {
-      if (taken == null) {
+      if (!watched) {
         sessions.close();
       }
     }
   }
 
-  private void watch(Connection lookout, int pid) {
-    watcher.scheduleWithFixedDelay(
-        () -> giveWay(lookout, pid), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+  private void adopt(Connection reader) throws SQLException {
+    Connector.allowSilence(reader);
+    Queries.execute(reader, "SET LOCAL lock_timeout = '2s'; SAVEPOINT unlocked");
+    readers.put(
+        Integer.valueOf(Queries.text(reader, "SELECT pg_backend_pid()").orElseThrow()), reader);
   }
 
-  private void giveWay(Connection lookout, int pid) {
+  private void watch(Connection lookout) {
+    watcher.scheduleWithFixedDelay(
+        () -> giveWay(lookout), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  private void giveWay(Connection lookout) {
     try {
-      if (owner.isInterrupted()) {
-        // An interrupt does not reach a thread that waits for Postgres's answer.
-        Queries.holds(lookout, "SELECT pg_cancel_backend(?)", pid);
-      } else if (Queries.holds(lookout, GIVE_WAY, pid, pid, pid)) {
-        ended = true;
+      for (int pid : readers.keySet()) {
+        if (owner.isInterrupted()) {
+          // An interrupt does not reach a thread that waits for Postgres's answer.
+          Queries.holds(lookout, "SELECT pg_cancel_backend(?)", pid);
+        } else if (Queries.holds(lookout, GIVE_WAY, pid, pid, pid)) {
+          ended = true;
+        }
       }
     } catch (SQLException | RuntimeException | Error e) {
       LOG.debug("Could not look for sessions that wait", e);
       // With nobody to make it give way, the comparison could hold up the application.
-      Sessions.abort(snapshot.connection());
+      readers.values().forEach(Sessions::abort);
     }
   }
 
-  /** Returns a mirrored table, under the names that the log has for it now. */
-  public SourceRows rows(TableLog table) {
-    return new Rows(table.current().shape());
+  /** Returns a reader for one table. A filter may be other people's code, and gets a connection. */
+  TableReader reader(TableName table, RowFilter filter) {
+    if (!filter.hidesRows()) {
+      return new TableReader(table, snapshot.connection(), "TRUE");
+    }
+    Connection connection = null;
+    try {
+      connection = sessions.open("verify");
+      CheckedFilter checked = filter.check(connection);
+      ExportedSnapshot.enter(connection, snapshot.name(), checked);
+      String condition = checked.condition(connection);
+      adopt(connection);
+      return new TableReader(table, connection, condition);
+    } catch (SQLException e) {
+      Sessions.abort(connection);
+      throw explain(table, e);
+    } catch (UnusableExpressionException e) {
+      Sessions.abort(connection);
+      throw new MirrorException(
+          MirrorException.Kind.NEEDS_ACTION, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private MirrorException explain(TableName table, SQLException failure) {
+    return ended
+        ? new MirrorException(
+            MirrorException.Kind.PASSING,
+            "The comparison gave way to a statement such as CREATE INDEX CONCURRENTLY. Verify again when that is done.",
+            failure)
+        : Connector.explain("read " + table, failure);
+  }
+
+  /** The way to one table's rows. */
+  final class TableReader implements AutoCloseable {
+    private final TableName table;
+    private final Connection connection;
+    private final String condition;
+
+    private TableReader(TableName table, Connection connection, String condition) {
+      this.table = table;
+      this.connection = connection;
+      this.condition = condition;
+    }
+
+    long lsn() {
+      return snapshot.lsn();
+    }
+
+    /** Returns SQL that is true for the mirrored rows of the table, whose alias is {@code t}. */
+    String condition() {
+      return condition;
+    }
+
+    /** Runs a query, and then lets go of its locks. */
+    void read(Query query) {
+      try {
+        try {
+          query.run(connection);
+        } finally {
+          Queries.execute(connection, "ROLLBACK TO unlocked");
+        }
+      } catch (SQLException e) {
+        // A filter's error can quote a hidden row, and a generated column's a hidden input.
+        boolean mayQuote = hasOwnConnection() || String.valueOf(e.getSQLState()).startsWith("22");
+        throw explain(table, mayQuote ? Failures.withoutValues(e) : e);
+      }
+    }
+
+    private boolean hasOwnConnection() {
+      return !connection.equals(snapshot.connection());
+    }
+
+    @Override
+    public void close() {
+      if (hasOwnConnection()) {
+        readers.values().remove(connection);
+        Sessions.end(connection);
+      }
+    }
   }
 
   @Override
@@ -116,88 +196,5 @@ public final class SourceSnapshot implements AutoCloseable {
     watcher.shutdownNow();
     snapshot.close();
     sessions.close();
-  }
-
-  private final class Rows implements SourceRows {
-    private final TableShape shape;
-
-    Rows(TableShape shape) {
-      this.shape = shape;
-    }
-
-    @Override
-    public long lsn() {
-      return snapshot.lsn();
-    }
-
-    @Override
-    public Digests digests() {
-      return new PostgresDigests();
-    }
-
-    @Override
-    public String stored(Column column) {
-      if (column.sourceName() == null) {
-        return column.name().equals(Column.PARTITION) ? "t.tableoid::bigint" : "NULL::boolean";
-      }
-      return values.of("t." + Names.identifier(column.sourceName()), column.type());
-    }
-
-    @Override
-    public String select(String items) {
-      String name =
-          Names.identifier(shape.source().schema())
-              + "."
-              + Names.identifier(shape.source().table());
-      // Foreign and unlogged partitions are not mirrored. OFFSET keeps the items from being
-      // inlined.
-      return shape.partitionColumn().isEmpty()
-          ? "SELECT %s FROM ONLY %s t OFFSET 0".formatted(items, name)
-          : ("SELECT %s FROM %s t WHERE t.tableoid IN"
-                  + " (SELECT oid FROM pg_class WHERE relkind = 'r' AND relpersistence = 'p') OFFSET 0")
-              .formatted(items, name);
-    }
-
-    @Override
-    public String isNoneOf(String number, Set<Long> many) {
-      String array = many.stream().map(String::valueOf).collect(Collectors.joining(","));
-      return "NOT EXISTS (SELECT FROM unnest('{%s}'::bigint[]) n WHERE n = %s)"
-          .formatted(array, number);
-    }
-
-    @Override
-    public List<List<@Nullable String>> query(String sql) {
-      try {
-        try {
-          return read(sql);
-        } finally {
-          Queries.execute(snapshot.connection(), "ROLLBACK TO unlocked");
-        }
-      } catch (SQLException e) {
-        if (ended) {
-          throw new MirrorException(
-              MirrorException.Kind.PASSING,
-              "The comparison gave way to a statement such as CREATE INDEX CONCURRENTLY. Verify again when that is done.",
-              e);
-        }
-        throw Connector.explain("read " + shape.source(), e);
-      }
-    }
-
-    private List<List<@Nullable String>> read(String sql) throws SQLException {
-      try (Statement statement = snapshot.connection().createStatement()) {
-        statement.setEscapeProcessing(false);
-        ResultSet result = statement.executeQuery(sql);
-        List<List<@Nullable String>> rows = new ArrayList<>();
-        while (result.next()) {
-          List<@Nullable String> row = new ArrayList<>();
-          for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-            row.add(result.getString(i));
-          }
-          rows.add(row);
-        }
-        return rows;
-      }
-    }
   }
 }

@@ -103,7 +103,7 @@ public final class Verification {
     Map<Integer, Verdict> unequal = new TreeMap<>();
     Map<Integer, String> failed = new TreeMap<>();
     try (SourceSnapshot snapshot =
-        SourceSnapshot.take(before.mirror(), source, factory.limits(), listener::waiting)) {
+        SourceSnapshot.take(before.mirror(), source, listener::waiting)) {
       catchUp.await();
       LogState log = lake.metaLog().refresh();
       for (TableState table : log.mirroredTables()) {
@@ -114,8 +114,8 @@ public final class Verification {
           throw new InterruptedException();
         }
         TableLog history = log.table(table.id());
-        try {
-          Verdict verdict = new Comparison(history, snapshot.rows(history), target, factory).run();
+        try (TableRows rows = new TableRows(snapshot, source, factory.limits(), history)) {
+          Verdict verdict = new Comparison(history, rows, target, factory).run();
           if (verdict.equal()) {
             listener.compared(table.shape(), verdict);
           } else {

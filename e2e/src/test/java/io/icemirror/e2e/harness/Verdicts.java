@@ -1,0 +1,44 @@
+package io.icemirror.e2e.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.icemirror.core.model.TableShape;
+import io.icemirror.core.verify.Verdict;
+import io.icemirror.operators.MirrorSpec;
+import io.icemirror.postgres.verify.Verification;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Runs {@code verify} on a mirror. Every table must get compared, and only once. */
+public final class Verdicts implements Verification.Listener {
+  private final Map<String, Verdict> byTable = new HashMap<>();
+
+  private Verdicts() {}
+
+  /** Returns the verdicts by the names of their source tables, without the schema. */
+  public static Map<String, Verdict> of(TestMirror mirror) throws InterruptedException {
+    return of(mirror, mirror::catchUp);
+  }
+
+  public static Map<String, Verdict> of(TestMirror mirror, Verification.CatchUp catchUp)
+      throws InterruptedException {
+    Verdicts verdicts = new Verdicts();
+    MirrorSpec spec = mirror.spec();
+    new Verification(mirror.lake(), spec.source(), spec.target(), catchUp, verdicts)
+        .run(table -> true);
+    return verdicts.byTable;
+  }
+
+  @Override
+  public void compared(TableShape table, Verdict verdict) {
+    assertThat(byTable.put(table.source().table(), verdict)).isNull();
+  }
+
+  @Override
+  public void notCompared(TableShape table, String reason) {
+    throw new AssertionError(table.source() + ": " + reason);
+  }
+
+  @Override
+  public void waiting(String reason) {}
+}
