@@ -70,6 +70,11 @@ class AlertRulesTest {
       mirror.database.execute(
           "CREATE TABLE orders (id int PRIMARY KEY, total numeric(6,2))",
           "INSERT INTO orders VALUES (1, 1)");
+      // Only a pinned column has unfit values.
+      Files.writeString(
+          mirror.cli.file(),
+          Files.readString(mirror.cli.file())
+              .replace("[public.*]", "[public.*, {name: public.orders, types: {total: numeric}}]"));
       mirror.start(
           "-Dmetrics.reporter.prom.factory.class=org.apache.flink.metrics.prometheus.PrometheusReporterFactory",
           "-Dmetrics.reporter.prom.port=" + port);

@@ -76,8 +76,9 @@ public class CasesTest {
                 born ->
                     copied.remove(mirror.state().table(born.table()).current().shape().source()));
       }
+      boolean spellsAll = mirror.spec().target().limits().wideTimes();
       for (SqlCase each : cases) {
-        if (each.streamedOnly() && mode != Mode.KEEP) {
+        if (each.streamedOnly() && mode != Mode.KEEP && (spellsAll || !each.widens())) {
           note(
               each,
               "snapshots",
@@ -128,7 +129,7 @@ public class CasesTest {
                 each,
                 when,
                 () -> {
-                  oracle.assertSame(each::owns, suffix, Set.of(), each.lenient());
+                  oracle.assertSame(each::owns, suffix, Set.of());
                   // A table that leaves the patterns rightly stays in the target.
                   if (mode != Mode.STEPWISE || when.equals("at the end")) {
                     oracle.assertNothingLeftOver(each.schemas());

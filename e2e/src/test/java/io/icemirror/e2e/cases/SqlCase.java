@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 record SqlCase(String name, String schema, String header, String before, String during) {
   private static final Pattern DDL = Pattern.compile("(?i)\\b(alter|create|drop)\\b");
   private static final Pattern SINCE = Pattern.compile("-- since: (\\d+)");
+  private static final Pattern UNTIL = Pattern.compile("-- until: (\\d+)");
 
   /** Returns the cases that this version can run, of those that the property "cases" matches. */
   static List<SqlCase> all(int postgresVersion) {
@@ -31,8 +32,10 @@ record SqlCase(String name, String schema, String header, String before, String 
                 .replaceAll("\\bapp(?=_2\\b|_outside\\b|_staging\\b|\\b)", schema)
                 .split("(?m)^-- (before|during)$");
         Matcher since = SINCE.matcher(parts[0]);
+        Matcher until = UNTIL.matcher(parts[0]);
         if (name.matches(System.getProperty("cases", ".*"))
-            && (!since.find() || Integer.parseInt(since.group(1)) <= postgresVersion)) {
+            && (!since.find() || Integer.parseInt(since.group(1)) <= postgresVersion)
+            && (!until.find() || Integer.parseInt(until.group(1)) >= postgresVersion)) {
           cases.add(new SqlCase(name, schema, parts[0], parts[1], parts[2]));
         }
       }
@@ -51,9 +54,9 @@ record SqlCase(String name, String schema, String header, String before, String 
     return schemas().contains(table.schema());
   }
 
-  /** Returns whether the case has values that a target may report as unfit. */
-  boolean lenient() {
-    return header.contains("-- lenient: yes");
+  /** Returns whether a column widens, which costs a snapshot where the target cannot spell it. */
+  boolean widens() {
+    return header.contains("-- widens: yes");
   }
 
   private boolean changesSchemas() {

@@ -470,9 +470,9 @@ public final class TestMirror implements AutoCloseable {
   public void assertMirrored(String... hiddenColumns) {
     Set<String> hidden = Set.of(hiddenColumns);
     catchUpLive();
-    judge(oracle -> oracle.assertSame(source::selects, TableName.LIVE, hidden, false));
+    judge(oracle -> oracle.assertSame(source::selects, TableName.LIVE, hidden));
     catchUp();
-    judge(oracle -> oracle.assertSame(source::selects, "", hidden, false));
+    judge(oracle -> oracle.assertSame(source::selects, "", hidden));
   }
 
   @Override

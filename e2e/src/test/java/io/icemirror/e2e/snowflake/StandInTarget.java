@@ -65,6 +65,11 @@ final class StandInTarget implements TestTarget {
       }
 
       @Override
+      public boolean hasInfinities() {
+        return false;
+      }
+
+      @Override
       public String toPostgres(Object value, ValueType type) {
         boolean bytes = type.equals(ValueType.of(ValueType.Kind.BINARY));
         return (bytes ? "\\x" : "") + super.toPostgres(value, type);

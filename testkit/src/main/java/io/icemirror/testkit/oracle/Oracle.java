@@ -31,7 +31,12 @@ import org.jspecify.annotations.Nullable;
 public final class Oracle {
   private static final String COLUMNS =
       """
-      SELECT nspname, relname, relkind, attname, format_type(atttypid, -1), attgenerated
+      WITH RECURSIVE numerics (type, list) AS (
+        SELECT 'numeric'::regtype::oid, false
+        UNION SELECT oid, list OR typelem = type FROM numerics JOIN pg_type ON type IN (typbasetype, typelem))
+      SELECT nspname, relname, relkind, attname,
+             format_type(atttypid, CASE atttypid WHEN 'bpchar[]'::regtype THEN atttypmod ELSE -1 END),
+             (SELECT CASE WHEN list THEN 'LIST' ELSE 'SINGLE' END FROM numerics WHERE type = atttypid)
         FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
         LEFT JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
        WHERE relkind IN ('r', 'p') AND relpersistence = 'p' AND NOT relispartition
@@ -39,9 +44,27 @@ public final class Oracle {
        ORDER BY c.oid, attnum
       """;
 
-  private record SourceColumn(String name, String type, boolean generated) {}
+  /** The first and the last value of each type, in a target that spells the infinities by them. */
+  private static final Map<ValueType.Kind, List<String>> RANGE_ENDS =
+      Map.of(
+          ValueType.Kind.DATE, List.of("0001-01-01", "9999-12-31"),
+          ValueType.Kind.TIMESTAMP, List.of("0001-01-01", "9999-12-31 23:59:59.999999"),
+          ValueType.Kind.TIMESTAMPTZ, List.of("0001-01-01 00:00Z", "9999-12-31 23:59:59.999999Z"));
 
-  private record SourceTable(TableName name, boolean partitioned, List<SourceColumn> columns) {}
+  /** Whether a column holds numerics, whose trailing zeros are no part of their value. */
+  private enum Numerics {
+    NONE,
+    SINGLE,
+    LIST
+  }
+
+  private record SourceColumn(String name, String type, Numerics numerics) {}
+
+  private record SourceTable(TableName name, boolean partitioned, List<SourceColumn> columns) {
+    String relation() {
+      return (partitioned ? "" : "ONLY ") + Sql.quote(name.schema(), name.table());
+    }
+  }
 
   private final Connection source;
   private final TargetReader target;
@@ -61,7 +84,8 @@ public final class Oracle {
           sourceTables.computeIfAbsent(
               name, same -> new SourceTable(name, cell(row, 2).equals("p"), new ArrayList<>()));
       if (row.get(3) != null) {
-        table.columns().add(new SourceColumn(cell(row, 3), cell(row, 4), !cell(row, 5).isEmpty()));
+        Numerics numerics = Numerics.valueOf(Objects.requireNonNullElse(row.get(5), "NONE"));
+        table.columns().add(new SourceColumn(cell(row, 3), cell(row, 4), numerics));
       }
     }
   }
@@ -75,10 +99,8 @@ public final class Oracle {
    *
    * @param suffix empty for the tables themselves, or {@code $live}
    * @param hidden source columns that must not be mirrored
-   * @param lenient whether a table may have as many wrong rows as it reports unfit values
    */
-  public void assertSame(
-      Predicate<TableName> chosen, String suffix, Set<String> hidden, boolean lenient)
+  public void assertSame(Predicate<TableName> chosen, String suffix, Set<String> hidden)
       throws SQLException {
     List<TableState> tables =
         log.mirroredTables().stream().filter(each -> chosen.test(each.shape().source())).toList();
@@ -92,9 +114,10 @@ public final class Oracle {
       List<Column> columns =
           shape.columns().stream().filter(column -> column.sourceName() != null).toList();
       assertColumns(original, shape, columns, suffix, hidden);
-      long unfit = log.table(table.id()).unfitValues();
-      assertThat(lenient ? 0 : unfit).as("unfit values of %s", shape.source()).isZero();
-      assertRows(original, shape.target().withSuffix(suffix), columns, unfit);
+      assertRows(original, shape.target().withSuffix(suffix), columns);
+      assertThat(log.table(table.id()).unfitValues())
+          .as("unfit values of %s", shape.source())
+          .isZero();
     }
   }
 
@@ -128,7 +151,6 @@ public final class Oracle {
         .as("the mirrored columns of %s", original.name())
         .containsExactlyInAnyOrderElementsOf(
             original.columns().stream()
-                .filter(column -> !column.generated() || names.contains(column.name()))
                 .map(SourceColumn::name)
                 .filter(name -> !hidden.contains(name))
                 .toList());
@@ -138,49 +160,62 @@ public final class Oracle {
             shape.columns().stream().map(column -> target.spell(column.name())).toList());
   }
 
-  private void assertRows(SourceTable original, TableName copy, List<Column> columns, long unfit)
+  private void assertRows(SourceTable original, TableName copy, List<Column> columns)
       throws SQLException {
-    Map<String, String> types = new HashMap<>();
-    original.columns().forEach(column -> types.put(column.name(), column.type()));
+    Map<String, SourceColumn> byName = new HashMap<>();
+    original.columns().forEach(column -> byName.put(column.name(), column));
     StringJoiner ours = new StringJoiner(", ");
     StringJoiner theirs = new StringJoiner(", ");
     for (int i = 0; i < columns.size(); i++) {
-      Column column = columns.get(i);
-      String name = Objects.requireNonNull(column.sourceName());
-      ours.add(comparable("(r ->> %d)::%s".formatted(i, types.get(name)), column.type()));
-      theirs.add(comparable(Sql.quote(name), column.type()));
+      ValueType type = columns.get(i).type();
+      SourceColumn column = Objects.requireNonNull(byName.get(columns.get(i).sourceName()));
+      String exported = "(r ->> %d)::%s".formatted(i, column.type());
+      ours.add(comparable(withInfinities(exported, type, original, column), type, column));
+      theirs.add(comparable(Sql.quote(column.name()), type, column));
     }
     String query =
         """
         SELECT left(cells::text, 300), sum(side) FROM (
           SELECT ARRAY[%s]::text[], 1 FROM jsonb_array_elements(%s::jsonb) r
-          UNION ALL SELECT ARRAY[%s]::text[], -1 FROM %s %s) both_sides (cells, side)
-         GROUP BY cells HAVING sum(side) <> 0 ORDER BY 1
+          UNION ALL SELECT ARRAY[%s]::text[], -1 FROM %s) both_sides (cells, side)
+         GROUP BY cells HAVING sum(side) <> 0 ORDER BY 1 LIMIT 8
         """
-            .formatted(
-                ours,
-                Sql.literal(exportRows(copy, columns)),
-                theirs,
-                original.partitioned() ? "" : "ONLY",
-                Sql.quote(original.name().schema(), original.name().table()));
-    List<List<@Nullable String>> differences = Sql.rows(source, query);
-    long extra = 0;
-    long missing = 0;
-    for (List<@Nullable String> difference : differences) {
-      long surplus = Long.parseLong(cell(difference, 1));
-      extra += Math.max(0, surplus);
-      missing += Math.max(0, -surplus);
-    }
-    if (extra != missing || missing > unfit) {
-      throw new AssertionError(
-          "%s lacks %d rows and has %d too many, with %d unfit values. Rows and their surplus: %s"
-              .formatted(copy, missing, extra, unfit, differences.stream().limit(8).toList()));
-    }
+            .formatted(ours, Sql.literal(exportRows(copy, columns)), theirs, original.relation());
+    assertThat(Sql.rows(source, query))
+        .as("the rows of %s that differ from the source's, each with its surplus", copy)
+        .isEmpty();
   }
 
-  private String comparable(String value, ValueType type) {
+  /**
+   * Reads an end of the target's range as an infinity if the source column has one. A finite value
+   * at that end then differs, as one cell cannot spell both.
+   */
+  private String withInfinities(
+      String value, ValueType type, SourceTable table, SourceColumn column) {
+    List<String> ends = RANGE_ENDS.get(type.kind());
+    if (ends == null || target.hasInfinities()) {
+      return value;
+    }
+    String name = Sql.quote(column.name());
+    String list = "(%s)::%s[]".formatted(type.list() ? value : "ARRAY[" + value + "]", type.kind());
+    for (int i = 0; i < ends.size(); i++) {
+      list =
+          ("array_replace(%1$s, '%2$s', CASE WHEN EXISTS (SELECT FROM %3$s WHERE '%4$s' = ANY (%5$s))"
+                  + " THEN '%4$s'::%6$s ELSE '%2$s' END)")
+              .formatted(
+                  list,
+                  ends.get(i),
+                  table.relation(),
+                  i == 0 ? "-infinity" : "infinity",
+                  type.list() ? name : "ARRAY[" + name + "]",
+                  type.kind());
+    }
+    return type.list() ? list : "(" + list + ")[1]";
+  }
+
+  private String comparable(String value, ValueType type, SourceColumn column) {
     String item;
-    if (type.kind() == ValueType.Kind.DECIMAL) {
+    if (column.numerics() != Numerics.NONE) {
       item = "trim_scale(%s)";
     } else if (type.kind() == ValueType.Kind.JSON && !target.keepsJsonText()) {
       item =
@@ -188,8 +223,8 @@ public final class Oracle {
     } else {
       return "(" + value + ")::text";
     }
-    return type.list()
-        ? "concat(%2$s IS NULL, array_ndims(%2$s), ARRAY(SELECT %1$s FROM unnest(%2$s) item))"
+    return type.list() || column.numerics() == Numerics.LIST
+        ? "concat(%2$s IS NULL, array_dims(%2$s), ARRAY(SELECT %1$s FROM unnest(%2$s) item))"
             .formatted(item.formatted("item"), value)
         : "(" + item.formatted(value) + ")::text";
   }

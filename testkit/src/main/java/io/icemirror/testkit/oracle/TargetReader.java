@@ -94,6 +94,11 @@ public class TargetReader {
     return array.toString();
   }
 
+  /** Returns whether the target has infinite dates. If not, the ends of its range spell them. */
+  public boolean hasInfinities() {
+    return true;
+  }
+
   /** Returns whether the target keeps the spacing and the key order of a {@code json} value. */
   public boolean keepsJsonText() {
     return true;
