@@ -54,7 +54,8 @@ class TargetSchemasTest {
     runWith(Map.of("app", "app_2", "app_2", "app"), "app_2.t", "app.t");
     assertThat(mirror.copiedSince(before)).isEmpty();
 
-    mirror.write("CREATE TABLE app.u AS SELECT 1 AS n; ALTER TABLE app_2.t RENAME TO v; ALTER TABLE app_2.v SET SCHEMA app");
+    mirror.write(
+        "CREATE TABLE app.u AS SELECT 1 AS n; ALTER TABLE app_2.t RENAME TO v; ALTER TABLE app_2.v SET SCHEMA app");
     assertNames("app_2.t", "app_2.v", "app_2.u");
     mirror.write("DROP SCHEMA app_2; ALTER SCHEMA app RENAME TO app_2");
     assertNames("app.t", "app.v", "app.u");
@@ -62,7 +63,7 @@ class TargetSchemasTest {
 
   private List<String> findings(Map<String, String> schemas) {
     try (PostgresAdmin admin = mirror.schemas(schemas).admin()) {
-      return admin.check(Optional.empty()).stream()
+      return admin.check(Optional.empty(), mirror.spec().target().limits()).stream()
           .filter(finding -> finding.subject().equals("target.schemas"))
           .map((Finding finding) -> finding.level() + " " + finding.message())
           .toList();
@@ -72,8 +73,15 @@ class TargetSchemasTest {
   @Test
   void checkNamesTheEntriesThatWillSurprise() {
     assertThat(findings(Map.of("app", "raw"))).isEmpty();
-    assertThat(findings(Map.of("App", "raw"))).singleElement().asString().startsWith("WARNING").contains("write app");
+    assertThat(findings(Map.of("App", "raw")))
+        .singleElement()
+        .asString()
+        .startsWith("WARNING")
+        .contains("write app");
     assertThat(findings(Map.of("app", "IceMirror"))).singleElement().asString().startsWith("ERROR");
-    assertThat(findings(Map.of("app", "app_2"))).singleElement().asString().contains("app.t and app_2.t", "t_2");
+    assertThat(findings(Map.of("app", "app_2")))
+        .singleElement()
+        .asString()
+        .contains("app.t and app_2.t", "t_2");
   }
 }
