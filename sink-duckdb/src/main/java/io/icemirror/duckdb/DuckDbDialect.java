@@ -161,6 +161,14 @@ public final class DuckDbDialect implements Dialect {
         : "row(%s, %1$s = 0 AND signbit(%1$s))".formatted(value);
   }
 
+  /** A block of nothing but 0 and -0 is stored as one constant, which no setting prevents. */
+  @Override
+  public String comparableInTable(String value, ValueType type) {
+    return type.kind() == Kind.FLOAT || type.kind() == Kind.DOUBLE
+        ? value
+        : comparable(value, type);
+  }
+
   @Override
   public boolean writesAreObservable() {
     return false;

@@ -8,14 +8,17 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Struct;
 import java.sql.Timestamp;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.SignStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -24,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns DuckDB's results into the values of a {@link RowSink}. Instants are shown in UTC. */
@@ -33,6 +37,14 @@ public final class Results {
           .appendPattern("HH:mm:ss")
           .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
           .toFormatter(Locale.ROOT);
+
+  private static final DateTimeFormatter DAY =
+      new DateTimeFormatterBuilder()
+          .appendValue(ChronoField.YEAR_OF_ERA, 4, 9, SignStyle.NOT_NEGATIVE)
+          .appendPattern("-MM-dd")
+          .toFormatter(Locale.ROOT);
+  private static final Set<LocalDateTime> INFINITE =
+      Set.of(sinceEpoch(Long.MAX_VALUE), sinceEpoch(-Long.MAX_VALUE));
 
   private Results() {}
 
@@ -55,11 +67,19 @@ public final class Results {
 
   private static @Nullable Object value(ResultSet row, int column, String type)
       throws SQLException {
-    Object value = row.getObject(column);
+    Object value;
+    try {
+      value = row.getObject(column);
+    } catch (DateTimeException e) {
+      if (type.equals("TIME")) {
+        // This is the one time of DuckDB's that Java lacks.
+        return "24:00:00";
+      }
+      throw e;
+    }
     if (value instanceof Timestamp && type.equals("TIMESTAMP")) {
       // A Timestamp passes through the JVM's time zone, and a calendar that skips days in 1582.
-      Duration sinceEpoch = Duration.of(row.getLong(column), ChronoUnit.MICROS);
-      return plain(LocalDateTime.ofInstant(Instant.EPOCH.plus(sinceEpoch), ZoneOffset.UTC));
+      return plain(sinceEpoch(row.getLong(column)));
     }
     if (value instanceof Array array) {
       String element = type.substring(0, Math.max(0, type.lastIndexOf('[')));
@@ -78,10 +98,13 @@ public final class Results {
       return value;
     }
     if (value instanceof OffsetDateTime instant) {
-      return plain(instant.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime()) + "+00";
+      return moment(instant.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime(), "+00");
     }
     if (value instanceof LocalDateTime time) {
-      return time.toLocalDate() + " " + TIME.format(time);
+      return moment(time, "");
+    }
+    if (value instanceof LocalDate day) {
+      return Math.abs(day.toEpochDay()) == Integer.MAX_VALUE ? infinity(day) : dated(day, "");
     }
     if (value instanceof Timestamp time) {
       return plain(time.toLocalDateTime());
@@ -110,6 +133,26 @@ public final class Results {
       return entries;
     }
     return value.toString();
+  }
+
+  private static String moment(LocalDateTime time, String zone) {
+    return INFINITE.contains(time)
+        ? infinity(time.toLocalDate())
+        : dated(time.toLocalDate(), " " + TIME.format(time) + zone);
+  }
+
+  private static String infinity(LocalDate end) {
+    return end.getYear() > 0 ? "infinity" : "-infinity";
+  }
+
+  /** The era comes last, as Postgres prints it. */
+  private static String dated(LocalDate day, String rest) {
+    return DAY.format(day) + rest + (day.getYear() > 0 ? "" : " BC");
+  }
+
+  private static LocalDateTime sinceEpoch(long micros) {
+    return LocalDateTime.ofInstant(
+        Instant.EPOCH.plus(Duration.of(micros, ChronoUnit.MICROS)), ZoneOffset.UTC);
   }
 
   /** JDBC has no names for a struct's fields, and the driver's classes may not be ours. */

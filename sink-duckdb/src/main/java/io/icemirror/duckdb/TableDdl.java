@@ -1,6 +1,7 @@
 package io.icemirror.duckdb;
 
 import io.icemirror.core.model.Column;
+import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.plan.AppliedTable;
@@ -10,6 +11,8 @@ import io.icemirror.core.plan.TableStep;
 import io.icemirror.core.sql.Projection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -49,8 +52,12 @@ final class TableDdl {
     return statements;
   }
 
-  /** Returns the second phase, after which the table has its new name. */
+  /** Returns the second phase, after which the table has its new name and comments. */
   static List<String> arrive(TableStep step) {
+    return Stream.concat(place(step).stream(), comment(step).stream()).toList();
+  }
+
+  private static List<String> place(TableStep step) {
     AppliedTable before = step.before();
     TableName name = step.after().name();
     String createSchema = "CREATE SCHEMA IF NOT EXISTS " + SQL.schema(name.schema());
@@ -64,7 +71,7 @@ final class TableDdl {
     if (before.name().equals(name)) {
       return List.of();
     }
-    if (DuckDbDialect.folded(before.name().schema()).equals(DuckDbDialect.folded(name.schema()))) {
+    if (staysInSchema(before, step.after())) {
       return List.of(rename(aside(before), name));
     }
     // DuckDB cannot move a table to another schema.
@@ -72,6 +79,37 @@ final class TableDdl {
         createSchema,
         "CREATE TABLE " + SQL.table(name) + " AS SELECT * FROM " + SQL.table(aside(before)),
         "DROP TABLE " + SQL.table(aside(before)));
+  }
+
+  /** Only what has changed is written, so a user's own comments stay. A copy starts with none. */
+  private static List<String> comment(TableStep step) {
+    AppliedTable before = step.before();
+    TableShape shape = step.after().shape();
+    Comments had =
+        before != null && staysInSchema(before, step.after())
+            ? before.shape().comments()
+            : Comments.NONE;
+    String table = SQL.table(shape.target());
+    List<String> statements = new ArrayList<>();
+    if (!Objects.equals(had.table(), shape.comments().table())) {
+      statements.add(comment("TABLE " + table, Optional.ofNullable(shape.comments().table())));
+    }
+    for (Column column : shape.columns()) {
+      Optional<String> text = shape.comments().on(column);
+      if (!text.equals(had.on(column))) {
+        statements.add(comment("COLUMN " + table + "." + SQL.name(column.name()), text));
+      }
+    }
+    return statements;
+  }
+
+  private static String comment(String object, Optional<String> text) {
+    return "COMMENT ON " + object + " IS " + text.map(SQL::text).orElse("NULL");
+  }
+
+  private static boolean staysInSchema(AppliedTable before, AppliedTable after) {
+    return DuckDbDialect.folded(before.name().schema())
+        .equals(DuckDbDialect.folded(after.name().schema()));
   }
 
   private static List<String> columnChanges(TableShape before, TableShape after) {

@@ -8,6 +8,11 @@ import java.util.List;
 
 class DuckDbContractTest extends TargetContract {
   @Override
+  public String commentOf(String object) {
+    return object + "_comment";
+  }
+
+  @Override
   public List<String> unusualSession() {
     return List.of("SET TimeZone = 'Asia/Kathmandu'", "SET Calendar = 'japanese'");
   }

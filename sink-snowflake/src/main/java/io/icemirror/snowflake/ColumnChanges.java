@@ -1,6 +1,7 @@
 package io.icemirror.snowflake;
 
 import io.icemirror.core.model.Column;
+import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
@@ -47,9 +48,7 @@ final class ColumnChanges {
     for (Column column : after.columns()) {
       Column former = formers.get(column.slot());
       boolean widens = former != null && dialect.widens(former.type(), column.type());
-      if (former != null
-          && (widens
-              || dialect.columnType(former.type()).equals(dialect.columnType(column.type())))) {
+      if (former != null && dialect.keepsColumn(former.type(), column.type())) {
         working.put(column.id(), Quoting.fold(former.name()));
         dropped.remove(Quoting.fold(former.name()));
       } else {
@@ -136,6 +135,13 @@ final class ColumnChanges {
     return assignments.length() == 0
         ? Optional.empty()
         : Optional.of("UPDATE " + Quoting.name(table) + " SET " + assignments);
+  }
+
+  /** Returns the old comments, but for those that go with a column that is replaced. */
+  Comments keptComments() {
+    Map<Integer, String> kept = new HashMap<>(before.comments().columns());
+    hidden.forEach(column -> kept.remove(column.slot()));
+    return new Comments(before.comments().table(), kept);
   }
 
   /** Returns the drops and renames. {@code between} is the table's name after the first round. */

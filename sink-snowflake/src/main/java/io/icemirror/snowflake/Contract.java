@@ -1,11 +1,14 @@
 package io.icemirror.snowflake;
 
 import io.icemirror.core.model.Json;
+import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The DDL that follows an apply's commit, in two rounds. The first drops, and vacates every name
@@ -15,10 +18,20 @@ import org.jspecify.annotations.Nullable;
 record Contract(List<Step> vacate, List<Step> fill) {
   static final Contract NONE = new Contract(List.of(), List.of());
 
-  /** A statement. RENAME COLUMN has no IF EXISTS, so such a step names the column that it needs. */
-  record Step(String sql, @Nullable TableName table, @Nullable String column) {
+  private static final Logger LOG = LoggerFactory.getLogger(Contract.class);
+
+  /**
+   * A statement. RENAME COLUMN has no IF EXISTS, so such a step names the column that it needs.
+   *
+   * @param optional whether the apply goes on if Snowflake refuses the statement
+   */
+  record Step(String sql, @Nullable TableName table, @Nullable String column, boolean optional) {
     Step(String sql) {
       this(sql, null, null);
+    }
+
+    Step(String sql, @Nullable TableName table, @Nullable String column) {
+      this(sql, table, column, false);
     }
   }
 
@@ -67,8 +80,19 @@ record Contract(List<Step> vacate, List<Step> fill) {
       if (!resumed
           || step.table() == null
           || link.columnsOf(step.table()).containsKey(step.column())) {
-        link.run(step.sql());
+        run(link, step);
       }
+    }
+  }
+
+  private static void run(Link link, Step step) {
+    try {
+      link.run(step.sql());
+    } catch (MirrorException e) {
+      if (!step.optional() || e.kind() == MirrorException.Kind.PASSING) {
+        throw e;
+      }
+      LOG.warn("Going on without it: {}", e.getMessage());
     }
   }
 }

@@ -9,6 +9,7 @@ import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.AppliedTable;
 import io.icemirror.core.plan.ApplyPlan;
+import io.icemirror.core.plan.Delta;
 import io.icemirror.core.plan.Slice;
 import io.icemirror.core.plan.TableStep;
 import io.icemirror.core.plan.TargetState;
@@ -134,6 +135,7 @@ final class Mirrored {
     for (TableStep step : steps) {
       Blame.on(step.after(), () -> writes.put(step, prepareWrites(step, reshaping)));
     }
+    swapColumns(reshaping, epoch, revision, views);
     Contract contract = reshaping.contract();
 
     // A view with its old definition cannot read rows of a new shape, so $live stays with the
@@ -162,6 +164,35 @@ final class Mirrored {
     if (!atCommit.entrySet().containsAll(finished.entrySet())) {
       fenced(epoch, revision + 1, () -> slices.write(finished));
     }
+  }
+
+  /** The commit replaces the recorded undoing. Without one, the next claim runs it. */
+  private void swapColumns(Reshaping reshaping, long epoch, long revision, ViewPlan views) {
+    Map<Integer, ColumnSwaps> all = reshaping.swaps();
+    if (all.isEmpty()) {
+      return;
+    }
+    fenced(
+        epoch,
+        revision,
+        () -> {
+          all.forEach(
+              (table, swaps) ->
+                  Blame.on(table, swaps.swapped(), () -> link.get().run(swaps.backfill())));
+          position.recordRest(epoch, revision, reshaping.undoing());
+        });
+    all.forEach(
+        (table, swaps) -> {
+          Blame.on(table, swaps.swapped(), () -> swaps.swap(link.get()));
+          List<ViewPlan.Views> meanwhile =
+              views.tables().stream()
+                  .filter(view -> view.table() == table)
+                  .map(
+                      view ->
+                          new ViewPlan.Views(table, swaps.swapped(), Delta.NONE, view.history()))
+                  .toList();
+          define(new ViewPlan(views.position(), meanwhile), any -> true);
+        });
   }
 
   /** Creates the step's scratch tables, and returns its DML. */

@@ -1,6 +1,7 @@
 package io.icemirror.snowflake;
 
 import io.icemirror.core.apply.TableFailedException;
+import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,6 +31,7 @@ final class Reshaping {
   private final Inventory inventory;
   private final List<TableStep> steps;
   private final Map<Integer, ColumnChanges> columns = new HashMap<>();
+  private final Map<Integer, ColumnSwaps> swaps = new TreeMap<>();
   private final List<Rename> renames = new ArrayList<>();
   private final Set<TableName> dropped = new LinkedHashSet<>();
   private final Set<String> schemas = new HashSet<>();
@@ -59,7 +62,11 @@ final class Reshaping {
           new Rename(step.id(), dialect.tableKeyword(), new Contract.Move<>(hidden, name, hidden)));
       return;
     }
-    columns.put(step.id(), new ColumnChanges(dialect, before.shape(), step.after().shape()));
+    ColumnSwaps early = new ColumnSwaps(dialect, before.shape(), step.after().shape());
+    if (!early.isEmpty()) {
+      swaps.put(step.id(), early);
+    }
+    columns.put(step.id(), new ColumnChanges(dialect, early.swapped(), step.after().shape()));
     rename(before, "", step.after().name());
     ViewDefinitions.SUFFIXES.stream()
         .filter(view -> inventory.hasView(Quoting.fold(before.name().withSuffix(view))))
@@ -127,6 +134,19 @@ final class Reshaping {
     return Optional.ofNullable(columns.get(step.id())).flatMap(ColumnChanges::backfill);
   }
 
+  /** Returns the swaps that must precede the transaction, by table. */
+  Map<Integer, ColumnSwaps> swaps() {
+    return swaps;
+  }
+
+  /** Returns the DDL that takes back all swaps. */
+  Contract undoing() {
+    List<Contract> all = swaps.values().stream().map(ColumnSwaps::undoing).toList();
+    return new Contract(
+        all.stream().flatMap(one -> one.vacate().stream()).toList(),
+        all.stream().flatMap(one -> one.fill().stream()).toList());
+  }
+
   void expand(Link link) {
     Set<TableName> vacated = vacated();
     for (Rename rename : renames) {
@@ -147,6 +167,7 @@ final class Reshaping {
     ColumnChanges changes = columns.get(step.id());
     if (changes != null) {
       changes.expand(link);
+      Optional.ofNullable(swaps.get(step.id())).ifPresent(early -> early.expand(link));
       return;
     }
     String definitions =
@@ -183,6 +204,7 @@ final class Reshaping {
 
     List<Contract.Step> vacate = new ArrayList<>();
     List<Contract.Step> fill = new ArrayList<>();
+    swaps.values().forEach(early -> vacate.addAll(early.dropping()));
     for (TableStep step : steps) {
       ColumnChanges changes = columns.get(step.id());
       if (changes != null) {
@@ -196,6 +218,11 @@ final class Reshaping {
       TableName meanwhile = rename.move().between(vacated, filled);
       addRename(vacate, rename.keyword(), rename.move().from(), meanwhile);
       addRename(fill, rename.keyword(), meanwhile, rename.move().to());
+    }
+    for (TableStep step : steps) {
+      ColumnChanges changes = columns.get(step.id());
+      Comments had = changes == null ? Comments.NONE : changes.keptComments();
+      fill.addAll(CommentChanges.steps(dialect, had, step.after().shape()));
     }
     return new Contract(vacate, fill);
   }

@@ -2,6 +2,7 @@ package io.icemirror.snowflake;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.icemirror.core.model.Column;
+import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
@@ -10,6 +11,9 @@ import io.icemirror.core.model.ValueType.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -18,6 +22,7 @@ import java.util.stream.Stream;
  * @param rows values in the form of {@link Column#initial}
  */
 record Sample(int id, TableShape shape, List<JsonNode> rows) {
+  private static final ValueType TEXT = ValueType.of(Kind.STRING);
   private static final String SCALARS =
       """
       [["1", "true", "-32768", "2147483647", "-9223372036854775808", "0.1", "0.30000000000000004",
@@ -37,6 +42,11 @@ record Sample(int id, TableShape shape, List<JsonNode> rows) {
         ["2024-01-02 03:04:05.000006+00"], ["00ff"]],
        ["2", [], [], [], [], [], []],
        ["3", null, null, null, null, null, null]]""";
+  private static final String WIDENED_LISTS =
+      """
+      [["1", "{1,NULL}", "{\\"a\\\\\\"b\\",NULL,\\"\\"}", ["0.1", "NaN"], ["1234567890123456789.25"],
+        "{\\"2024-01-02 03:04:05.000006+00\\"}", "{\\"\\\\\\\\x00ff\\"}"],
+       ["2", "{}", "{}", [], [], "{}", "{}"]]""";
 
   /** Returns tables without keys that between them hold every kind of value, and its extremes. */
   static List<Sample> ofEveryType(String schema) {
@@ -115,6 +125,54 @@ record Sample(int id, TableShape shape, List<JsonNode> rows) {
     return new Sample(
         id,
         new TableShape(2, name, name, columns, retired, shape.key(), 1, false, 113, List.of()),
+        rows);
+  }
+
+  /**
+   * Returns the scalars with their decimals, dates and times as text, which leaves the rows alike.
+   */
+  Sample widenedScalars() {
+    Set<Kind> kinds = Set.of(Kind.DECIMAL, Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ);
+    return widened(type -> kinds.contains(type.kind()) ? TEXT : type);
+  }
+
+  /** Returns the lists as text, but the decimals with more places and the floats as they are. */
+  Sample widenedLists() {
+    List<JsonNode> texts = with(WIDENED_LISTS).rows();
+    return widened(
+            type -> {
+              if (type.kind() == Kind.DECIMAL) {
+                return ValueType.decimal(38, 15).asList();
+              }
+              return type.list() && type.kind() != Kind.DOUBLE ? TEXT : type;
+            })
+        .with(rows.stream().map(row -> texts.get(row.get(0).asInt() - 1)).toList());
+  }
+
+  /** The table and its first column also get a comment. */
+  private Sample widened(UnaryOperator<ValueType> wider) {
+    List<Column> columns = new ArrayList<>();
+    List<Column> retired = new ArrayList<>();
+    for (Column old : shape.columns()) {
+      ValueType type = wider.apply(old.type());
+      if (type.equals(old.type())) {
+        columns.add(old);
+      } else {
+        int field = shape.lastFieldId() + 1 + 2 * retired.size();
+        Column.Widening ends = new Column.Widening(false, false);
+        columns.add(
+            new Column(
+                field, old.slot(), old.name(), old.name(), type, 2, 0, null, old.id(), ends));
+        retired.add(old.retiredAt(2));
+      }
+    }
+    TableName name = shape.target();
+    int last = shape.lastFieldId() + 2 * retired.size();
+    Comments comments = new Comments("It's widened", Map.of(Column.FIRST_ID, "A number"));
+    return new Sample(
+        id,
+        new TableShape(
+            2, name, name, columns, retired, List.of(), 1, true, last, List.of(), comments),
         rows);
   }
 

@@ -194,6 +194,12 @@ final class SelfTest {
       follow(true);
       expect("applied changes", "", changed);
 
+      List<Sample> widened =
+          List.of(changed.get(0).widenedScalars(), changed.get(2).widenedLists());
+      widened.forEach(table -> log.define(table, SchemaChange.Kind.COLUMN_WIDENED));
+      follow(true);
+      expect("widened columns", "", widened);
+
       Sample reshaped =
           keyed
               .reshaped()
@@ -205,7 +211,7 @@ final class SelfTest {
       log.append(Operation.Ended.of(typed.get(1).id(), true));
       log.append(new Operation.Emptied(typed.get(2).id(), 0, false));
       follow(true);
-      expect("schema change and truncate", "", List.of(reshaped, typed.get(2).with(List.of())));
+      expect("schema change and truncate", "", List.of(reshaped, widened.get(1).with(List.of())));
 
       Sample again =
           reshaped.with("[[\"3\", \"3\", \"3\", null, null], [\"4\", null, null, null, null]]");

@@ -111,6 +111,11 @@ record SnowflakeDialect(boolean icebergTables, OwnObjects own) implements Dialec
         && (sameFamily || !icebergTables);
   }
 
+  /** Returns whether a column can go from one type to the other without being replaced. */
+  boolean keepsColumn(ValueType from, ValueType to) {
+    return widens(from, to) || columnType(from).equals(columnType(to));
+  }
+
   /** Returns the precision of an exact number, or 0 for any other type. */
   static int digits(ValueType type) {
     if (type.list()) {

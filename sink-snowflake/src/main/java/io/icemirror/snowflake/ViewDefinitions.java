@@ -4,7 +4,6 @@ import io.icemirror.core.model.Column;
 import io.icemirror.core.model.MetaColumn;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
-import io.icemirror.core.model.ValueType;
 import io.icemirror.core.plan.AppliedTable;
 import io.icemirror.core.plan.ViewPlan;
 import io.icemirror.core.sql.LogSql;
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -103,14 +101,13 @@ final class ViewDefinitions {
   }
 
   private Definition live(int table, TableShape shape, boolean byKey) {
-    Set<Integer> carried = new TreeSet<>();
-    if (!shape.wholeRows()) {
-      shape.columns().stream()
-          .filter(column -> mayBeToasted(column.type()))
-          .forEach(column -> carried.add(column.id()));
-    }
-    // Pending rows never come from an earlier shape: the views stop short of every schema change.
-    String pending = rows(table, shape.columns(), this::stored, SLICE_VERSION, true);
+    // Any type can be left out: a pinned or generated value may come from one that was toasted.
+    Set<Integer> carried = shape.wholeRows() ? Set.of() : Set.copyOf(shape.fieldIds());
+    // The views stop short of every schema change, so pending rows are of an earlier shape only
+    // while columns are swapped ahead of an apply.
+    Function<Column, String> value =
+        column -> wasWidened(shape, column) ? projected(shape, column) : stored(column);
+    String pending = rows(table, shape, shape.columns(), value, SLICE_VERSION, true);
     return definition(
         shape,
         TableName.LIVE,
@@ -124,7 +121,7 @@ final class ViewDefinitions {
             ? "COALESCE(%s, %s)".formatted(stored(Column.DATA_VERSION), SLICE_VERSION)
             : SLICE_VERSION;
     List<Column> fields = Projection.shownInHistory(shape);
-    String history = rows(table, fields, field -> projected(shape, field), version, false);
+    String history = rows(table, shape, fields, field -> projected(shape, field), version, false);
     return definition(shape, TableName.CHANGES, sql.changesOver(shape, history));
   }
 
@@ -136,12 +133,13 @@ final class ViewDefinitions {
 
   private String rows(
       int table,
+      TableShape shape,
       List<Column> fields,
       Function<Column, String> value,
       String version,
       boolean pending) {
     StringJoiner items = new StringJoiner(", ");
-    LogSql.META.forEach(meta -> items.add("l." + dialect.name(meta.columnName())));
+    LogSql.META.forEach(meta -> items.add(meta(shape, meta)));
     items.add(version + " AS " + dialect.name(MetaColumn.DATA_VERSION));
     fields.forEach(f -> items.add(value.apply(f) + " AS " + dialect.name(f.physicalName())));
     return "SELECT %s FROM %s l %s"
@@ -149,6 +147,25 @@ final class ViewDefinitions {
             items,
             Quoting.name(transport.relation(table)),
             SliceTable.join(dialect.own(), table, pending));
+  }
+
+  /** A row names the values that it leaves out by their fields at the time. */
+  private String meta(TableShape shape, MetaColumn meta) {
+    String name = dialect.name(meta.columnName());
+    String value = "l." + name;
+    for (Column column : shape.columns()) {
+      if (meta == MetaColumn.UNCHANGED && wasWidened(shape, column)) {
+        for (Column former : Projection.lineage(shape, shape.field(column.castFrom()), 0)) {
+          value = "REPLACE(%s, ',%d,', ',%d,')".formatted(value, former.id(), column.id());
+        }
+      }
+    }
+    return value.equals("l." + name) ? value : value + " AS " + name;
+  }
+
+  private static boolean wasWidened(TableShape shape, Column column) {
+    return Projection.lineage(shape, column, 0).stream()
+        .anyMatch(field -> field.widening() != null);
   }
 
   /** Returns a field's value in a row of any shape. A field that a file lacks reads as null. */
@@ -166,24 +183,5 @@ final class ViewDefinitions {
 
   private String stored(Column field) {
     return dialect.fromLog("l." + dialect.name(field.physicalName()), field.type());
-  }
-
-  private static boolean mayBeToasted(ValueType type) {
-    return type.list()
-        || switch (type.kind()) {
-          case DECIMAL, INTERVAL, STRING, JSON, JSONB, BINARY -> true;
-          case BOOLEAN,
-              SMALLINT,
-              INT,
-              LONG,
-              FLOAT,
-              DOUBLE,
-              DATE,
-              TIME,
-              TIMESTAMP,
-              TIMESTAMPTZ,
-              UUID ->
-              false;
-        };
   }
 }

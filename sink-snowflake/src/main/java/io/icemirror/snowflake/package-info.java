@@ -7,6 +7,9 @@
  * DDL, which drops and renames. A crash before the commit leaves only hidden objects; after it, the
  * next claim finishes the contract.
  *
+ * <p>A widened column is replaced before the transaction, by {@link
+ * io.icemirror.snowflake.ColumnSwaps}. Until the commit, the recorded DDL is that which undoes it.
+ *
  * <p>The views name no files. They join a table's log rows to the {@code SLICES} table, so the
  * transaction that writes the tables also moves every view, and a view is replaced only when its
  * table changes shape. A {@link io.icemirror.snowflake.Transport} makes the log rows readable.

@@ -84,6 +84,42 @@ class LostRequestsTest {
     assertThat(rig.relations(HandLog.SCHEMA)).hasSize(6);
   }
 
+  /**
+   * A reader may find a column missing for a moment, but never a value that is not the source's.
+   */
+  @ParameterizedTest
+  @CsvSource({"STAGE", "ICEBERG"})
+  void wideningShowsNoStandInWhereverItIsCutOff(Setup setup) throws Exception {
+    start(setup);
+    HandTable table = rig.log().create("w", "id int key", "n decimal(38,1)").insert(0, "0.1");
+    rig.apply();
+    AtomicInteger errors = new AtomicInteger();
+    int requests =
+        failEachRequestInTurn(
+            Fault.CUT_AFTER,
+            "(ALTER.* COLUMN|COMMIT|CREATE OR REPLACE \\w* ?VIEW \"APP|UPDATE \\S+ SET CONTRACT).*",
+            () -> {
+              batches++;
+              table.rescale(1, "decimal(38," + (batches + 1) + ")");
+              table.insert(batches, "0." + "0".repeat(batches) + "1");
+            },
+            () -> {
+              for (String suffix : List.of("", TableName.LIVE, TableName.CHANGES)) {
+                List<String> all = table.rows().stream().map(Rig::text).toList();
+                try {
+                  assertThat(rig.query("SELECT id, n FROM app.w" + suffix + " ORDER BY id"))
+                      .isIn(all, all.subList(0, batches));
+                } catch (MirrorException missing) {
+                  errors.incrementAndGet();
+                }
+              }
+            });
+
+    assertThat(requests).isGreaterThan(8);
+    assertThat(errors).as("failures of the table and $live between the two renames").hasValue(2);
+    rig.assertMirrored(table);
+  }
+
   @Test
   void commitThatTheDriverSendsAgainTakesEffectOnce() throws Exception {
     start(Setup.STAGE);

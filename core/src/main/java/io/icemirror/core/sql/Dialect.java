@@ -50,6 +50,14 @@ public interface Dialect {
   String comparable(String value, ValueType type);
 
   /**
+   * Returns an expression that is also equal for two values if a table may keep one as the other.
+   * The source must hold such values equal too, so that a key never tells them apart.
+   */
+  default String comparableInTable(String value, ValueType type) {
+    return comparable(value, type);
+  }
+
+  /**
    * Returns whether users can see how rows were written, as Snowflake's streams let them. Then an
    * update is an UPDATE, and a snapshot is written as its difference from the table.
    */

@@ -3,11 +3,14 @@ package io.icemirror.core.sql;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.MetaColumn;
 import io.icemirror.core.model.TableShape;
+import io.icemirror.core.model.ValueType;
 import io.icemirror.core.plan.History;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -16,6 +19,11 @@ import java.util.stream.Collectors;
  * start with an underscore, and every reference is qualified, so no user's name can interfere.
  */
 final class Relations {
+  /** Gives the expression by which values are compared. */
+  private interface Equality {
+    String of(String value, ValueType type);
+  }
+
   private final Dialect dialect;
   private final TableShape shape;
   private final List<Column> key;
@@ -70,43 +78,59 @@ final class Relations {
 
   /** Compares with = where it can, since only that lets a target skip blocks by their ranges. */
   String sameKey(Function<Column, String> left, Function<Column, String> right) {
-    return join(
-        key, " AND ", column -> same(column, left, right, History.mayBeUnfit(column.type())));
+    return same(key, left, right, dialect::comparableInTable, History::mayBeUnfit);
   }
 
   String same(List<Column> columns, Function<Column, String> left, Function<Column, String> right) {
-    return join(columns, " AND ", column -> same(column, left, right, true));
+    return same(columns, left, right, dialect::comparable, type -> true);
   }
 
-  private String same(
-      Column column,
+  /** Returns a condition that holds for two rows if a table may keep one as the other. */
+  String alike(Function<Column, String> left, Function<Column, String> right) {
+    return same(shape.columns(), left, right, dialect::comparableInTable, type -> true);
+  }
+
+  private static String same(
+      List<Column> columns,
       Function<Column, String> left,
       Function<Column, String> right,
-      boolean nullable) {
-    return "("
-        + dialect.comparable(left.apply(column), column.type())
-        + (nullable ? " IS NOT DISTINCT FROM " : " = ")
-        + dialect.comparable(right.apply(column), column.type())
-        + ")";
+      Equality equality,
+      Predicate<ValueType> nullable) {
+    return join(
+        columns,
+        " AND ",
+        column ->
+            "("
+                + equality.of(left.apply(column), column.type())
+                + (nullable.test(column.type()) ? " IS NOT DISTINCT FROM " : " = ")
+                + equality.of(right.apply(column), column.type())
+                + ")");
   }
 
-  /** Returns the distinct values of some columns, with further items over the alias {@code r}. */
-  String grouped(List<Column> columns, String items, String rows, String condition) {
+  /** Returns the distinct rows, with further items over the alias {@code r}. */
+  String distinctRows(String items, String rows, String condition) {
+    return grouped(shape.columns(), dialect::comparable, items, rows, condition);
+  }
+
+  /** Returns the distinct keys in the same way. */
+  String distinctKeys(String items, String rows, String condition) {
+    return grouped(key, dialect::comparableInTable, items, rows, condition);
+  }
+
+  private String grouped(
+      List<Column> columns, Equality equality, String items, String rows, String condition) {
     Function<Column, String> value = of("r");
+    Function<Column, String> group = column -> equality.of(value.apply(column), column.type());
     String values =
         join(
             columns,
             ", ",
             column ->
-                comparable(column).equals(value.apply(column))
+                group.apply(column).equals(value.apply(column))
                     ? value.apply(column)
                     : "ANY_VALUE(" + value.apply(column) + ") AS " + physical(column));
     return "SELECT %s, %s FROM (%s) r WHERE %s GROUP BY %s"
-        .formatted(values, items, rows, condition, join(columns, ", ", this::comparable));
-  }
-
-  private String comparable(Column column) {
-    return dialect.comparable(of("r").apply(column), column.type());
+        .formatted(values, items, rows, condition, join(columns, ", ", group));
   }
 
   /** Returns the I rows. */
@@ -121,7 +145,7 @@ final class Relations {
 
   /** Returns each deleted key, with the {@code _order} of its last delete. */
   String deletedKeys(String deletes) {
-    return grouped(key, "MAX(" + order() + ") AS _order", deletes, isChange('D'));
+    return distinctKeys("MAX(" + order() + ") AS _order", deletes, isChange('D'));
   }
 
   /** Returns the I rows that no later D removes, with their unchanged values filled in. */
@@ -141,7 +165,8 @@ final class Relations {
       return "SELECT %s, %s AS _order FROM (%s) r WHERE %s"
           .formatted(all("r"), order(), changes.inserts(), isChange('I'));
     }
-    String keys = join(key, ", ", this::comparable);
+    String keys =
+        join(key, ", ", column -> dialect.comparableInTable(of("r").apply(column), column.type()));
     StringJoiner latest = new StringJoiner(", ");
     StringJoiner filled = new StringJoiner(", ");
     for (Column column : shape.columns()) {
@@ -190,18 +215,49 @@ final class Relations {
     }
     String pool = plain(base) + " UNION ALL " + inserted(changes);
     String gone =
-        grouped(
-            shape.columns(),
-            "COUNT(*) AS _copies, ROW_NUMBER() OVER (ORDER BY 1) AS _id",
-            deletes,
-            isChange('D'));
+        distinctRows(
+            "COUNT(*) AS _copies, ROW_NUMBER() OVER (ORDER BY 1) AS _id", deletes, isChange('D'));
     return "SELECT %s FROM (%s) p LEFT JOIN (%s) n ON %s WHERE n._id IS NULL UNION ALL %s"
         .formatted(
             all("p"),
             pool,
             gone,
-            same(shape.columns(), of("p"), of("n")),
-            numberedCopies(pool, gone, "> n._copies"));
+            alike(of("p"), of("n")),
+            remainder(pool, gone, alias -> alias + "._copies"));
+  }
+
+  /**
+   * Returns what is left of the rows that are {@link #alike} some counted ones, once so many are
+   * removed. The very same rows go first; only if the table has too few of those does another.
+   *
+   * @param countOf gives how many copies go, from an alias of the counted rows
+   */
+  String remainder(String rows, String counted, UnaryOperator<String> countOf) {
+    String exact = same(shape.columns(), of("p"), of("n"));
+    if (exact.equals(alike(of("p"), of("n")))) {
+      return numberedCopies(rows, counted, "> " + countOf.apply("n"));
+    }
+    String totals =
+        grouped(
+            shape.columns(),
+            dialect::comparableInTable,
+            "SUM(" + countOf.apply("r") + ") AS _copies, MIN(r._id) AS _id",
+            counted,
+            "TRUE");
+    String ranked =
+        ("SELECT %s, a._id, a._copies, CASE WHEN ROW_NUMBER() OVER (PARTITION BY n._id ORDER BY n._id)"
+                + " <= %s THEN 0 ELSE 1 END AS _rank"
+                + " FROM (%s) p JOIN (%s) a ON %s LEFT JOIN (%s) n ON %s")
+            .formatted(
+                all("p"),
+                countOf.apply("n"),
+                rows,
+                totals,
+                alike(of("p"), of("a")),
+                counted,
+                exact);
+    return plain(ranked)
+        + " QUALIFY ROW_NUMBER() OVER (PARTITION BY r._id ORDER BY r._rank) > r._copies";
   }
 
   /**

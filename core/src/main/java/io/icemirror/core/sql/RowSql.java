@@ -166,12 +166,11 @@ public final class RowSql {
       Into net = scratch(", _copies BIGINT, _id BIGINT");
       write.add(
           "INSERT INTO %s %s HAVING SUM(r._weight) <> 0"
-              .formatted(
-                  net.relation(), relations.grouped(shape.columns(), counts, weighted, "TRUE")));
+              .formatted(net.relation(), relations.distinctRows(counts, weighted, "TRUE")));
       String fewer = net.rows() + " WHERE _copies < 0";
       Into rest = scratch("");
-      insert(rest, relations.numberedCopies(into.rows(), fewer, "> -n._copies"));
-      delete(into, fewer, relations.same(shape.columns(), into::column, relations.of("d")));
+      insert(rest, relations.remainder(into.rows(), fewer, alias -> "-" + alias + "._copies"));
+      delete(into, fewer, relations.alike(into::column, relations.of("d")));
       insert(
           into,
           String.join(
@@ -188,8 +187,7 @@ public final class RowSql {
         changeCopies(into, wanted.rows(), relations.plain(into.rows()) + " WHERE " + isCleared);
         return;
       }
-      String present =
-          relations.grouped(shape.keyColumns(), "COUNT(*) AS _copies", into.rows(), isCleared);
+      String present = relations.distinctKeys("COUNT(*) AS _copies", into.rows(), isCleared);
       delete(
           into,
           keysWhere(present, wanted.rows(), "w._found IS NULL OR k._copies > 1"),

@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements on one connection, and keeps track of its transaction and temporary objects. */
@@ -76,7 +77,10 @@ public final class Db {
     try (Statement statement = connection.createStatement()) {
       running = statement;
       if (statement.execute(sql)) {
-        try (ResultSet result = statement.getResultSet()) {
+        ResultSet first = statement.getResultSet();
+        Optional<String> instead = NestedTimes.asText(sql, first.getMetaData());
+        try (ResultSet result =
+            instead.isPresent() ? statement.executeQuery(instead.get()) : first) {
           reader.read(result);
         }
       }

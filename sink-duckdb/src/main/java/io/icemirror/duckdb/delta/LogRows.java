@@ -22,7 +22,8 @@ final class LogRows {
   private final int table;
   private final TableShape shape;
   private final List<Field> fields;
-  private final List<Field> key;
+  private final Retyping retyping;
+  private final String identity;
 
   /** Fields are matched with the shape's columns by name; the key's values make a row's id. */
   LogRows(LogSql sql, int table, TableShape shape, List<Field> fields, List<Field> key) {
@@ -30,24 +31,25 @@ final class LogRows {
     this.table = table;
     this.shape = shape;
     this.fields = fields;
-    this.key = key;
+    this.retyping = new Retyping(sql.dialect(), shape);
+    this.identity = Weighted.identityOf(key.stream().map(this::identity).toList());
+  }
+
+  /** Returns the rows of a relation that has today's columns, each with the weight 1. */
+  String current(String relation) {
+    return Weighted.of(fields, identity, "1", "FROM " + relation);
   }
 
   /** Returns the slices' rows that pass a condition on meta columns; a D row weighs -1. */
   String weighted(List<Slice> slices, String condition) {
-    return Weighted.of(fields, key, Weighted.WEIGHT, read(slices, condition));
+    return Weighted.of(fields, identity, Weighted.WEIGHT, read(slices, condition));
   }
 
   /** Returns just {@link Weighted#ID}, the weight, {@link #ORDER} and {@link #IS_UPDATE}. */
   String ordered(List<Slice> slices, String condition) {
     return "SELECT %s AS %s, %s, %s, %s FROM (%s)"
         .formatted(
-            Weighted.identity(key),
-            Weighted.ID,
-            Weighted.WEIGHT,
-            ORDER,
-            IS_UPDATE,
-            read(slices, condition));
+            identity, Weighted.ID, Weighted.WEIGHT, ORDER, IS_UPDATE, read(slices, condition));
   }
 
   /**
@@ -62,7 +64,7 @@ final class LogRows {
             field -> Projection.value(sql.dialect(), shape, field, version, Column::physicalName));
     return Weighted.of(
         fields,
-        key,
+        identity,
         Weighted.WEIGHT,
         "SELECT %s, %s FROM (%s)".formatted(values, Weighted.WEIGHT, query));
   }
@@ -99,7 +101,7 @@ final class LogRows {
         if (column.name().equalsIgnoreCase(field.name())) {
           choices.add(valueOf.apply(column));
           for (Column former : predecessors(column, oldestVersion)) {
-            choices.add(Weighted.converted(valueOf.apply(former), type(former), type(column)));
+            choices.add(retyping.converted(valueOf.apply(former), former, column));
           }
         }
       }
@@ -114,7 +116,11 @@ final class LogRows {
         .toList();
   }
 
-  private String type(Column column) {
-    return sql.dialect().type(column.type());
+  private String identity(Field field) {
+    return shape.columns().stream()
+        .filter(column -> column.name().equalsIgnoreCase(field.name()))
+        .findFirst()
+        .map(column -> retyping.identity(field.quoted(), column))
+        .orElseGet(() -> Weighted.text(field.quoted(), field.type()));
   }
 }

@@ -29,7 +29,6 @@ public final class MirroredTable {
   private final Timeline timeline;
   private final List<Step> steps;
   private final List<Field> fields;
-  private final List<Field> key;
   private final LogRows rows;
 
   public MirroredTable(Db db, MirrorAccess mirror, LogState state, AppliedTable applied) {
@@ -39,7 +38,7 @@ public final class MirroredTable {
     this.timeline = new Timeline(log);
     this.steps = new RecordedSteps(db).of(applied.id());
     this.fields = db.describe("FROM " + db.qualified(applied.name()));
-    this.key = keyOf(applied.shape(), fields);
+    List<Field> key = keyOf(applied.shape(), fields);
     this.rows = new LogRows(mirror.logSql(), applied.id(), applied.shape(), fields, key);
   }
 
@@ -263,7 +262,7 @@ public final class MirroredTable {
 
     @Override
     public String contents() {
-      String current = Weighted.of(fields, key, "1", "FROM " + db.qualified(applied.name()));
+      String current = rows.current(db.qualified(applied.name()));
       List<String> later = terms(to, now());
       return later.isEmpty() ? current : Weighted.minus(current, Weighted.sum(later));
     }

@@ -18,21 +18,30 @@ final class Weighted {
 
   /** Returns a text that is the same for two rows just if these fields are. */
   static String identity(List<Field> key) {
-    return key.stream()
-        .map(
-            field ->
-                // The text of a time with a zone depends on the session.
-                field.type().equals("TIMESTAMP WITH TIME ZONE")
-                        || field.type().equals("TIMESTAMPTZ")
-                    ? "CAST(timezone('UTC', " + field.quoted() + ") AS VARCHAR)"
-                    : "CAST(" + field.quoted() + " AS VARCHAR)")
-        .collect(Collectors.joining(", ", "CAST([", "] AS VARCHAR)"));
+    return identityOf(key.stream().map(field -> text(field.quoted(), field.type())).toList());
+  }
+
+  /** Returns the same from each field's {@link #text}. */
+  static String identityOf(List<String> texts) {
+    return "CAST([" + String.join(", ", texts) + "] AS VARCHAR)";
+  }
+
+  static String text(String value, String type) {
+    // The text of a time with a zone depends on the session.
+    return type.equals("TIMESTAMP WITH TIME ZONE") || type.equals("TIMESTAMPTZ")
+        ? "coalesce(CAST(make_timestamp(epoch_us(%s)) AS VARCHAR), CAST(%1$s AS VARCHAR))"
+            .formatted(value)
+        : "CAST(" + value + " AS VARCHAR)";
   }
 
   /** Gives the rows of a plain query an id, and a weight that may depend on its other columns. */
   static String of(List<Field> fields, List<Field> key, String weight, String query) {
+    return of(fields, identity(key), weight, query);
+  }
+
+  static String of(List<Field> fields, String identity, String weight, String query) {
     return "SELECT %s, %s AS %s, CAST(%s AS BIGINT) AS %s FROM (%s)"
-        .formatted(names(fields), identity(key), ID, weight, WEIGHT, query);
+        .formatted(names(fields), identity, ID, weight, WEIGHT, query);
   }
 
   static String sum(List<String> terms) {
@@ -78,7 +87,14 @@ final class Weighted {
 
   /** Returns the plain rows that weighted ones add up to. */
   static String plain(List<Field> fields, String rows) {
-    return "SELECT " + names(fields) + " FROM (" + units(net(fields, rows)) + ")";
+    String plain = "SELECT " + names(fields) + " FROM (" + units(net(fields, rows)) + ") r";
+    if (fields.stream().noneMatch(Weighted::isInexact)) {
+      return plain;
+    }
+    // A table may hold 0 where the log has -0, so a row that is taken away cancels an equal one.
+    return plain
+        + " QUALIFY %s > 0 AND row_number() OVER (PARTITION BY %s, %1$s) <= sum(%1$s) OVER (PARTITION BY %2$s)"
+            .formatted(WEIGHT, names(fields));
   }
 
   /** Returns the new rows of a net difference that some logged changes do not account for. */

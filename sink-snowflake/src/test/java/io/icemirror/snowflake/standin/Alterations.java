@@ -1,5 +1,8 @@
 package io.icemirror.snowflake.standin;
 
+import java.util.List;
+import java.util.Set;
+
 /** ALTER TABLE, ALTER ICEBERG TABLE and ALTER VIEW. */
 final class Alterations {
   private final Tokens in;
@@ -38,9 +41,37 @@ final class Alterations {
       rename(name, relation);
     } else if (relation.kind == Relation.Kind.VIEW) {
       throw in.unexpected();
+    } else if (in.at("SET COMMENT") || in.at("UNSET COMMENT")) {
+      String text = comment("SET COMMENT =");
+      in.end();
+      session.send("COMMENT ON TABLE " + name.engine() + " IS " + text);
+    } else if (in.at("ALTER COLUMN") && Set.of("COMMENT", "UNSET").contains(in.peek(3).text())) {
+      in.expect("ALTER");
+      List<String> statements = in.list(() -> commentOnColumn(name, relation));
+      in.end();
+      statements.forEach(session::send);
     } else {
       alterColumn("ALTER TABLE " + name.engine(), relation);
     }
+  }
+
+  private String commentOnColumn(Name name, Relation table) {
+    in.expect("COLUMN");
+    String column = in.identifier();
+    if (table.indexOf(column) < 0) {
+      throw Refusal.compilation("invalid identifier '" + column + "'");
+    }
+    return "COMMENT ON COLUMN %s.%s IS %s"
+        .formatted(name.engine(), Name.identifier(column), comment("COMMENT"));
+  }
+
+  /** Reads a text after these words, or UNSET COMMENT, and returns DuckDB's literal. */
+  private String comment(String setting) {
+    if (in.accept("UNSET COMMENT")) {
+      return "NULL";
+    }
+    in.expect(setting);
+    return Name.literal(in.take(Tokens.Kind.STRING));
   }
 
   private void rename(Name name, Relation relation) {

@@ -65,11 +65,14 @@ final class Listings {
         "'%s' AS TABLE_CATALOG, %s AS TABLE_SCHEMA, %s AS TABLE_NAME"
             .formatted(StandIn.DATABASE, part.formatted(1), part.formatted(2));
     return switch (view.object()) {
-      case "TABLES" -> "SELECT " + names + ", table_type FROM information_schema.tables";
+      case "TABLES" ->
+          "SELECT "
+              + names
+              + ", table_type, table_comment AS COMMENT FROM information_schema.tables";
       case "COLUMNS" ->
           """
           SELECT %s, %s AS COLUMN_NAME, ordinal_position, is_nullable, column_default,
-            character_maximum_length, numeric_precision, numeric_scale,
+            character_maximum_length, numeric_precision, numeric_scale, column_comment AS COMMENT,
             CASE WHEN ends_with(data_type, '[]') THEN 'ARRAY'
               WHEN starts_with(data_type, 'DECIMAL') THEN 'NUMBER'
               ELSE coalesce(map {'VARCHAR': 'TEXT', 'DOUBLE': 'FLOAT', 'BLOB': 'BINARY',

@@ -113,7 +113,8 @@ final class HandShapes {
         shape.keySince(),
         shape.wholeRows(),
         retyped.lastFieldId(),
-        List.of());
+        List.of(),
+        shape.comments());
   }
 
   static TableShape next(
@@ -133,7 +134,8 @@ final class HandShapes {
         key.equals(shape.key()) ? shape.keySince() : version,
         wholeRows,
         shape.lastFieldId() + 2,
-        List.of());
+        List.of(),
+        shape.comments());
   }
 
   private static List<Column> retiring(TableShape shape, Column old) {

@@ -4,6 +4,7 @@ import io.icemirror.core.log.parquet.Cells;
 import io.icemirror.core.log.parquet.LogFileWriter;
 import io.icemirror.core.log.parquet.LogFileWriter.Change;
 import io.icemirror.core.model.Column;
+import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.SchemaChange;
@@ -212,6 +213,20 @@ public final class HandTable {
 
   public void rename(String schema, String table) {
     define(Kind.TABLE_RENAMED, shape.withTarget(new TableName(schema, table)));
+  }
+
+  /** Replaces all comments. Those on columns are given in the columns' order, null for none. */
+  public void comment(@Nullable String onTable, @Nullable String... onColumns) {
+    Map<Integer, String> bySlot = new HashMap<>();
+    for (int i = 0; i < onColumns.length; i++) {
+      String text = onColumns[i];
+      if (text != null) {
+        bySlot.put(shape.columns().get(i).slot(), text);
+      }
+    }
+    define(
+        Kind.COMMENTS_CHANGED,
+        shape.withTarget(name()).withComments(new Comments(onTable, bySlot)));
   }
 
   public void end(boolean dropped) {

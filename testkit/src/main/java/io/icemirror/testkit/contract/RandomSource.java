@@ -45,8 +45,8 @@ public final class RandomSource {
     this.random = random;
     HandLog log = rig.log();
     subjects.add(new Subject(log.create("keyed", "id int key", "a int", "b string")));
-    subjects.add(new Subject(log.create("bare", "id int key", "a int", "b string")));
-    subjects.add(new Subject(log.add("keyless", "id int", "a int")));
+    subjects.add(new Subject(log.create("bare", "id int key", "a int", "b string", "d decimal")));
+    subjects.add(new Subject(log.add("keyless", "id int", "a int", "d decimal")));
     subjects.forEach(subject -> subject.parts.add(0L));
     subjects.get(1).table.setKey(false, 0);
     subjects.get(2).wanted.add(0L);
@@ -153,10 +153,7 @@ public final class RandomSource {
       }
       case 1 -> table.dropColumn(index);
       case 2 -> table.renameColumn(index, "c_" + ++names);
-      case 3 -> {
-        boolean text = table.shape().columns().get(index).type().kind() == ValueType.Kind.STRING;
-        table.widenColumn(index, text ? "string" : "long");
-      }
+      case 3 -> widen(table, index);
       case 4 -> {
         table.rewriteColumn(index, "string", value -> "r" + value);
         subject.parts.forEach(each -> want(subject, each, true));
@@ -169,6 +166,17 @@ public final class RandomSource {
       case 7 -> want(subject, part, false);
       case 8 -> changeKey(subject);
       default -> changeParts(subject, part);
+    }
+  }
+
+  private static void widen(HandTable table, int index) {
+    ValueType type = table.shape().columns().get(index).type();
+    if (type.kind() != ValueType.Kind.DECIMAL) {
+      table.widenColumn(index, type.kind() == ValueType.Kind.STRING ? "string" : "long");
+    } else if (type.scale() < 20) {
+      table.rescale(index, "decimal(38,20)");
+    } else {
+      table.widenToText(index, String::valueOf);
     }
   }
 

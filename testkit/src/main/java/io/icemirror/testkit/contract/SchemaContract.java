@@ -57,6 +57,22 @@ public interface SchemaContract extends Topic {
   }
 
   @Test
+  default void tablesOfOneNameSwapSchemas() throws InterruptedException {
+    HandTable first = log().create("t", "id int key").insert(1);
+    HandTable second = log().create("u", "v string").insert("x");
+    second.rename("raw", "t");
+    rig().apply();
+
+    first.rename("spare", "t");
+    second.insert("y").rename(HandLog.SCHEMA, "t");
+    first.insert(2).rename("raw", "t");
+    rig().follow();
+
+    rig().assertMirrored(first, second);
+    assertThat(rig().relations("raw")).containsExactlyInAnyOrder("t", "t$live", "t$changes");
+  }
+
+  @Test
   default void keyAppliesOnlyFromWhenItWasAdded() throws InterruptedException {
     HandTable table = log().create("t", "id int", "v string");
     table.insert(1, "a").insert(1, "b").insert(2, "c");

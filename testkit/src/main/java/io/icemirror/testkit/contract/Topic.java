@@ -16,6 +16,11 @@ public interface Topic {
     return List.of("ALTER SESSION SET TIMEZONE = 'Asia/Kathmandu'");
   }
 
+  /** Returns the column of the information schema with the comment of a "table" or a "column". */
+  default String commentOf(String object) {
+    return "comment";
+  }
+
   default HandLog log() {
     return rig().log();
   }
