@@ -36,14 +36,27 @@ class CommentsTest {
     if (shape.comments().table() != null) {
       found.put("", shape.comments().table());
     }
-    shape.columns().forEach(column -> shape.comments().on(column).ifPresent(text -> found.put(column.name(), text)));
+    shape
+        .columns()
+        .forEach(
+            column ->
+                shape.comments().on(column).ifPresent(text -> found.put(column.name(), text)));
     return found;
   }
 
   @Test
   void commentsFollowTheSourceWithoutSnapshotsOrExcludedColumns() {
-    mirror.tables(List.of(new TableSpec(TablePattern.parse("app.*"), List.of(), List.of("hidden"), Map.of(), List.of(), null)));
-    String columns = IntStream.range(0, 400).mapToObj(i -> "c" + i + " int").collect(Collectors.joining(", "));
+    mirror.tables(
+        List.of(
+            new TableSpec(
+                TablePattern.parse("app.*"),
+                List.of(),
+                List.of("hidden"),
+                Map.of(),
+                List.of(),
+                null)));
+    String columns =
+        IntStream.range(0, 400).mapToObj(i -> "c" + i + " int").collect(Collectors.joining(", "));
     mirror.write(
         """
         CREATE TABLE app.t (id int PRIMARY KEY, gone int, n numeric, hidden text) PARTITION BY HASH (id);
@@ -61,7 +74,8 @@ class CommentsTest {
     mirror.start();
     long before = mirror.capture();
     assertThat(comments("t"))
-        .isEqualTo(Map.of("", "it's \\ \"é\"", "id", "the key", "gone", "short-lived", "n", "a number"));
+        .isEqualTo(
+            Map.of("", "it's \\ \"é\"", "id", "the key", "gone", "short-lived", "n", "a number"));
 
     mirror.write(
         """
@@ -73,17 +87,27 @@ class CommentsTest {
         CREATE TABLE app.later (LIKE app.t INCLUDING COMMENTS);
         """);
     mirror.capture();
-    assertThat(comments("t")).isEqualTo(Map.of("id", "still the key", "m", "a number")).isEqualTo(comments("later"));
+    assertThat(comments("t"))
+        .isEqualTo(Map.of("id", "still the key", "m", "a number"))
+        .isEqualTo(comments("later"));
 
     long migration = mirror.state().position();
-    mirror.database().execute(IntStream.range(0, 400).mapToObj("COMMENT ON COLUMN app.wide.c%1$d IS 'no. %1$d'"::formatted).toArray(String[]::new));
+    mirror
+        .database()
+        .execute(
+            IntStream.range(0, 400)
+                .mapToObj("COMMENT ON COLUMN app.wide.c%1$d IS 'no. %1$d'"::formatted)
+                .toArray(String[]::new));
     mirror.capture();
     assertThat(comments("wide")).hasSize(400).containsEntry("c399", "no. 399");
     assertThat(mirror.operations(Operation.Defined.class, migration)).hasSizeLessThan(40);
 
-    mirror.write("ALTER EVENT TRIGGER " + mirror.slot() + "_end DISABLE; COMMENT ON COLUMN app.t.m IS NULL");
+    mirror.write(
+        "ALTER EVENT TRIGGER " + mirror.slot() + "_end DISABLE; COMMENT ON COLUMN app.t.m IS NULL");
     mirror.until("the watcher finds it", () -> comments("t").size() == 1);
     assertThat(mirror.copiedSince(before)).isEmpty();
-    assertThat(mirror.operations(Operation.class, 0).toString()).contains("the key").doesNotContain("classified");
+    assertThat(mirror.operations(Operation.class, 0).toString())
+        .contains("the key")
+        .doesNotContain("classified");
   }
 }

@@ -48,7 +48,9 @@ class MoneyTest {
             .containsExactlyInAnyOrder("(￥15)|(￥8)", "(￥16)|(￥8)");
 
         long before = mirror.state().position();
-        server.database("postgres").execute("ALTER SYSTEM SET lc_monetary = 'ar_KW.UTF-8'", "SELECT pg_reload_conf()");
+        server
+            .database("postgres")
+            .execute("ALTER SYSTEM SET lc_monetary = 'ar_KW.UTF-8'", "SELECT pg_reload_conf()");
         mirror.write("ALTER DATABASE " + mirror.name() + " RESET lc_monetary");
         mirror.catchUp();
         assertThat(mirror.query(AMOUNTS))

@@ -33,7 +33,9 @@ class NamesInValuesTest {
       assertThat(rows)
           .as("%s", name)
           .containsExactlyInAnyOrderElementsOf(
-              mirror.database().rows("SELECT v::text FROM " + name).stream().map(row -> row.get(0)).toList());
+              mirror.database().rows("SELECT v::text FROM " + name).stream()
+                  .map(row -> row.get(0))
+                  .toList());
     }
     assertThat(mirror.operations(Operation.SnapshotWanted.class, position))
         .allMatch(wanted -> !wanted.invalid())
@@ -98,8 +100,21 @@ class NamesInValuesTest {
         DROP TEXT SEARCH CONFIGURATION lib.cfg;
         ALTER TEXT SEARCH DICTIONARY lib.dict RENAME TO words;
         """,
-        "nested", "types", "signatures", "procs", "operators", "opers", "collations", "configs", "dicts");
-    assertCopies("ALTER SCHEMA \"o d\" RENAME TO odd; DROP ROLE renamed_@", "nested", "schemas", "roles", "acls");
+        "nested",
+        "types",
+        "signatures",
+        "procs",
+        "operators",
+        "opers",
+        "collations",
+        "configs",
+        "dicts");
+    assertCopies(
+        "ALTER SCHEMA \"o d\" RENAME TO odd; DROP ROLE renamed_@",
+        "nested",
+        "schemas",
+        "roles",
+        "acls");
   }
 
   @Test
@@ -111,11 +126,18 @@ class NamesInValuesTest {
         CREATE TABLE lib.b ();
         CREATE TABLE app.audit (id int PRIMARY KEY, v regclass);
         CREATE TABLE app.by_name (v regclass PRIMARY KEY);
-        INSERT INTO app.by_name VALUES ('lib.a'), ('pg_class');
+        INSERT INTO app.by_name VALUES ('lib.a'), ('pg_class'), ('pg_type');
         """);
     mirror.startAndCatchUp();
 
-    assertCopies("BEGIN; CREATE TABLE lib.c (id int PRIMARY KEY); INSERT INTO app.audit VALUES (1, 'lib.c'); COMMIT");
+    assertCopies(
+        """
+        BEGIN;
+        CREATE TABLE lib.c (id serial PRIMARY KEY);
+        INSERT INTO app.audit VALUES (1, 'lib.c'), (10, 'lib.c_pkey'), (11, 'lib.c_id_seq');
+        DELETE FROM app.by_name WHERE v = 'pg_type'::regclass;
+        COMMIT
+        """);
     assertCopies(
         "BEGIN; CREATE TABLE lib.d (); INSERT INTO app.audit VALUES (2, 'lib.d'); DROP TABLE lib.d; CREATE TABLE lib.d (); COMMIT",
         "audit");
@@ -123,7 +145,8 @@ class NamesInValuesTest {
         "BEGIN; ALTER TABLE lib.b RENAME TO x; INSERT INTO app.audit VALUES (3, 'lib.x'); ALTER TABLE lib.x RENAME TO b; COMMIT",
         "audit");
     // The delete names its row by a number, and nothing is left in the source to show that.
-    assertCopies("BEGIN; DROP TABLE lib.a; DELETE FROM app.by_name WHERE v::oid > 16384; COMMIT", "by_name");
+    assertCopies(
+        "BEGIN; DROP TABLE lib.a; DELETE FROM app.by_name WHERE v::oid > 16384; COMMIT", "by_name");
 
     mirror.stop();
     long before = mirror.state().position();

@@ -8,13 +8,20 @@ import java.util.List;
  *
  * @param slots the columns that it speaks for
  * @param currency the {@link Currency#sample}
- * @param newest the highest OID that an object or a value had
+ * @param newest the highest OID that an object had
  * @param digest of the names of the objects up to that OID
+ * @param number no value was a higher number, which is how a dropped object is printed
  * @param drops how many objects Postgres's statistics had seen dropped
  * @param lsn a place in the WAL before that look at the catalog
  */
 public record Spelling(
-    List<Integer> slots, String currency, long newest, long digest, long drops, long lsn) {
+    List<Integer> slots,
+    String currency,
+    long newest,
+    long digest,
+    long number,
+    long drops,
+    long lsn) {
   /**
    * What a look found for one table.
    *
@@ -32,7 +39,7 @@ public record Spelling(
       boolean findsRowsByText) {}
 
   public Spelling at(long laterLsn) {
-    return new Spelling(slots, currency, newest, digest, drops, laterLsn);
+    return new Spelling(slots, currency, newest, digest, number, drops, laterLsn);
   }
 
   /** Returns whether the two differ in nothing that a start needs. */
@@ -40,6 +47,7 @@ public record Spelling(
     return slots.equals(other.slots)
         && currency.equals(other.currency)
         && newest == other.newest
-        && digest == other.digest;
+        && digest == other.digest
+        && number == other.number;
   }
 }

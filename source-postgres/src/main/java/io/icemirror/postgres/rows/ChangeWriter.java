@@ -1,6 +1,5 @@
 package io.icemirror.postgres.rows;
 
-import io.icemirror.postgres.values.Codecs;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.Workers;
 import io.icemirror.core.log.parquet.Compressor;
@@ -10,6 +9,7 @@ import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.ValueType;
+import io.icemirror.postgres.values.Codecs;
 import io.icemirror.postgres.values.Wire;
 import java.util.ArrayList;
 import java.util.Comparator;

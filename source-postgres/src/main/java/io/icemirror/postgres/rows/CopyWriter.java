@@ -1,7 +1,5 @@
 package io.icemirror.postgres.rows;
 
-import io.icemirror.postgres.values.Gauge;
-import io.icemirror.postgres.values.Reading;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.parquet.Compressor;
 import io.icemirror.core.log.parquet.Destination;
@@ -12,7 +10,8 @@ import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.values.Codec;
 import io.icemirror.postgres.values.Codecs;
-import io.icemirror.postgres.values.PgType;
+import io.icemirror.postgres.values.Gauge;
+import io.icemirror.postgres.values.Reading;
 import io.icemirror.postgres.values.Wire;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,11 +27,12 @@ public final class CopyWriter implements AutoCloseable {
   private static final int TRAILER = -1;
 
   /** A column and its codecs. Without a binary one, Postgres is asked for the column's text. */
- private record Copied(Column column, Codec text, Codec.@Nullable Binary binary, @Nullable Gauge gauge) {}
+  private record Copied(
+      Column column, Codec text, Codec.@Nullable Binary binary, @Nullable Gauge gauge) {}
 
   private final Destination destination;
   private final TargetLimits limits;
-private final long lsn;
+  private final long lsn;
   private final long timeMicros;
   private final List<Copied> copied = new ArrayList<>();
   private final Compressor compressor;
@@ -46,17 +46,23 @@ private final long lsn;
    * Prepares to copy rows of one part.
    *
    * @param readings by field, for each of the shape's columns that the source has
- * @param gauges by field, for those that may need widening. If one grows, the files may be unfit
+   * @param gauges by field, for those that may need widening. If one grows, the files may be unfit
    * @param lsn the snapshot's consistent point
    */
   public CopyWriter(
       Lake lake,
       long epoch,
-      Codecs codecs, int table, long part, TableShape shape, Map<Integer, Reading> readings, Map<Integer, Gauge> gauges,
+      Codecs codecs,
+      int table,
+      long part,
+      TableShape shape,
+      Map<Integer, Reading> readings,
+      Map<Integer, Gauge> gauges,
       long lsn,
       long timeMillis) {
     this.destination = new Destination(lake, epoch, table, part, shape);
-    this.limits = codecs.limits(); this.lsn = lsn;
+    this.limits = codecs.limits();
+    this.lsn = lsn;
     this.timeMicros = timeMillis * 1000;
     for (Column column : shape.columns()) {
       if (column.sourceName() != null) {
@@ -64,7 +70,9 @@ private final long lsn;
         copied.add(
             new Copied(
                 column,
-                codecs.forText(reading, column.type()), codecs.forBinary(reading, column.type()).orElse(null), gauges.get(column.id())));
+                codecs.forText(reading, column.type()),
+                codecs.forBinary(reading, column.type()).orElse(null),
+                gauges.get(column.id())));
       }
     }
     this.fields = new FieldWriter[copied.size()];
@@ -95,7 +103,8 @@ private final long lsn;
     LogFileWriter next = LogFileWriter.ofSnapshot(destination, compressor, lsn, timeMicros);
     for (int i = 0; i < fields.length; i++) {
       Copied each = copied.get(i);
-      fields[i] = new FieldWriter(each.column(), each.text(), each.binary(), each.gauge(), limits, next);
+      fields[i] =
+          new FieldWriter(each.column(), each.text(), each.binary(), each.gauge(), limits, next);
     }
     return next;
   }

@@ -1,11 +1,11 @@
 package io.icemirror.postgres.rows;
 
-import io.icemirror.postgres.values.Gauge;
-import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.log.parquet.Cells;
 import io.icemirror.core.log.parquet.LogFileWriter;
 import io.icemirror.core.model.Column;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.values.Codec;
+import io.icemirror.postgres.values.Gauge;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,17 +16,25 @@ final class FieldWriter {
   private final Codec codec;
   private final Codec.@Nullable Binary binary;
   private final @Nullable Gauge gauge;
-private final TargetLimits limits;
-private final LogFileWriter file;
+  private final TargetLimits limits;
+  private final LogFileWriter file;
   private final Cells cells;
   private final long mostBytes;
 
   /**
- * Takes the codec for the column's text, and the one for what COPY sends if that is not text.
- *
- * @param gauge null unless nobody has measured the values yet, as in a snapshot
- */
-  FieldWriter(Column column, Codec codec, Codec.@Nullable Binary binary, @Nullable Gauge gauge, TargetLimits limits, LogFileWriter file) { this.gauge = gauge; this.limits = limits;
+   * Takes the codec for the column's text, and the one for what COPY sends if that is not text.
+   *
+   * @param gauge null unless nobody has measured the values yet, as in a snapshot
+   */
+  FieldWriter(
+      Column column,
+      Codec codec,
+      Codec.@Nullable Binary binary,
+      @Nullable Gauge gauge,
+      TargetLimits limits,
+      LogFileWriter file) {
+    this.gauge = gauge;
+    this.limits = limits;
     this.column = column;
     this.codec = codec;
     this.binary = binary;
@@ -75,7 +83,8 @@ private final LogFileWriter file;
 
   private void require(int bytes, long limit) {
     if (bytes > limit) {
-      throw new RowTooLargeException(RowLimit.valueTooLarge(sourceName(), column.type(), bytes, limit, limits));
+      throw new RowTooLargeException(
+          RowLimit.valueTooLarge(sourceName(), column.type(), bytes, limit, limits));
     }
   }
 

@@ -1,7 +1,7 @@
 package io.icemirror.postgres.rows;
 
-import io.icemirror.postgres.values.Reading;
 import io.icemirror.core.model.TableShape;
+import io.icemirror.postgres.values.Reading;
 import java.util.List;
 import java.util.Map;
 
@@ -20,7 +20,10 @@ public record RelationLayout(
     Map<Integer, Reading> readings) {
   public RelationLayout {
     fields = List.copyOf(fields);
-    readings = Map.copyOf(readings); }
+    readings = Map.copyOf(readings);
+  }
 
-Reading readingOf(int field) { return readings.getOrDefault(field, Reading.PLAIN); }
+  Reading readingOf(int field) {
+    return readings.getOrDefault(field, Reading.PLAIN);
+  }
 }

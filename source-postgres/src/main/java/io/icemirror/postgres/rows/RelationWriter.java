@@ -3,7 +3,6 @@ package io.icemirror.postgres.rows;
 import io.icemirror.core.log.parquet.LogFileWriter;
 import io.icemirror.core.log.parquet.LogFileWriter.Change;
 import io.icemirror.core.model.Column;
-import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.values.Codec;
 import io.icemirror.postgres.values.Codecs;
 import java.util.HashMap;

@@ -33,13 +33,18 @@ public final class RowLimit {
 
   /** Returns the most that one value of a type may take. An array counts with its text. */
   public static long valueBytes(ValueType type, TargetLimits limits) {
- long inJob = type.list() ? Math.max(GROWING_VALUE_BYTES, STRINGS.contains(type.kind()) ? ROW_BYTES / 2 : 0) : ROW_BYTES;
- return Math.min(inJob, inTarget(type, limits));
-}
+    long inJob =
+        type.list()
+            ? Math.max(GROWING_VALUE_BYTES, STRINGS.contains(type.kind()) ? ROW_BYTES / 2 : 0)
+            : ROW_BYTES;
+    return Math.min(inJob, inTarget(type, limits));
+  }
 
-private static long inTarget(ValueType type, TargetLimits limits) {
- return type.kind() == Kind.BINARY && !type.list() ? limits.maxBinaryBytes() : limits.maxTextBytes();
-}
+  private static long inTarget(ValueType type, TargetLimits limits) {
+    return type.kind() == Kind.BINARY && !type.list()
+        ? limits.maxBinaryBytes()
+        : limits.maxTextBytes();
+  }
 
   /** Returns why a table with such a row is refused, and the remedy. */
   public static String rowTooLarge(long bytes) {
@@ -47,12 +52,13 @@ private static long inTarget(ValueType type, TargetLimits limits) {
   }
 
   /** Returns why a table with such a value is refused, and the remedy. */
-  public static String valueTooLarge(String column, ValueType type, long bytes, long limit, TargetLimits limits) {
- if (bytes > inTarget(type, limits)) {
-   return "A value of column %s takes %d MB, and the target holds at most %d MB. Delete or shrink it, or hide the column with exclude-columns."
-       .formatted(column, (bytes >> 20) + 1, inTarget(type, limits) >> 20);
- }
- return tooLarge("A value of column " + column, bytes, limit);
+  public static String valueTooLarge(
+      String column, ValueType type, long bytes, long limit, TargetLimits limits) {
+    if (bytes > inTarget(type, limits)) {
+      return "A value of column %s takes %d MB, and the target holds at most %d MB. Delete or shrink it, or hide the column with exclude-columns."
+          .formatted(column, (bytes >> 20) + 1, inTarget(type, limits) >> 20);
+    }
+    return tooLarge("A value of column " + column, bytes, limit);
   }
 
   private static String tooLarge(String subject, long bytes, long limit) {

@@ -10,14 +10,18 @@ import java.util.Set;
  * explain a new version, and whether the object has provably had no other name.
  */
 enum ObjectKind {
-  /** A table's row type is written at a rename or a move, and by little else. */
+  /**
+   * A table's row type is written at a rename or a move, and by little else. If one command wrote
+   * it and a column's row, that was the command that made the table.
+   */
   RELATION(
       "pg_class",
       Set.of("regclass"),
       """
       SELECT c.oid, c.oid::regclass::text, relnamespace, coalesce(t.xmin, c.xmin)::text,
              concat_ws(' ', relowner, CASE WHEN t.oid IS NULL THEN concat(relfilenode, relacl, reloptions) END),
-             EXISTS (SELECT FROM pg_attribute a WHERE attrelid = c.oid AND attnum = -1 AND a.xmin = t.xmin AND a.cmin = t.cmin)
+             EXISTS (SELECT FROM pg_attribute a WHERE attrelid = c.oid AND attnum = CASE WHEN relkind IN ('i', 'I', 'v') THEN 1 ELSE -1 END
+                        AND a.xmin = coalesce(t.xmin, c.xmin) AND a.cmin = coalesce(t.cmin, c.cmin))
         FROM pg_class c LEFT JOIN pg_type t ON t.oid = reltype WHERE c.oid >= 16384 AND relkind <> 't'\
       """),
   TYPE("pg_type", Set.of("regtype"), "regtype", "typ", "typacl, typdefault, typnotnull"),

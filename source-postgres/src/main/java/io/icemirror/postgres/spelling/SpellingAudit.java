@@ -53,7 +53,10 @@ public final class SpellingAudit {
     if (!tables.isEmpty()) {
       NameList now = look(connection, tables);
       tables.forEach(
-          table -> agreements.put(id(table), new Agreement(now, spelling(table, now, 0), null)));
+          table ->
+              agreements.put(
+                  id(table),
+                  new Agreement(now, spelling(table, now, now.newest(table.kinds())), null)));
     }
   }
 
@@ -138,7 +141,7 @@ public final class SpellingAudit {
       boolean sawDrop,
       boolean urgent)
       throws SQLException {
-    long newest = last == null ? 0 : last.spelling().newest();
+    long number = last == null ? now.newest(table.kinds()) : last.spelling().number();
     NameList.Difference difference =
         last == null || last.names() == now
             ? new NameList.Difference(Set.of(), last == null)
@@ -147,7 +150,7 @@ public final class SpellingAudit {
         last == null || sawDrop || now.drops(table.kinds()) != last.spelling().drops();
     AtomicBoolean stale = new AtomicBoolean();
     LongSummaryStatistics numbers = new LongSummaryStatistics();
-    numbers.accept(newest);
+    numbers.accept(number);
     if (dropped || !difference.words().isEmpty()) {
       try {
         new WordScan(
@@ -164,14 +167,14 @@ public final class SpellingAudit {
           throw e;
         }
         LOG.debug("Could not read the names in {}", table.tracked().shape().source(), e);
-        if (!urgent && !"42501".equals(e.getSQLState())) {
+        if (!urgent && WordScan.mayPass(e)) {
           return false;
         }
         stale.set(true);
       }
     }
     // A number beyond all that were known is an object that came and went between two looks.
-    stale.compareAndSet(false, dropped && numbers.getMax() > newest);
+    stale.compareAndSet(false, numbers.getMax() > number);
     boolean renamed =
         table.findsRowsByText()
             && (difference.lasting() || (last != null && hasUnheardDrops(table, last, now)));
@@ -206,20 +209,21 @@ public final class SpellingAudit {
     return now.drops(unheard) != last.spelling().drops();
   }
 
-  private Spelling spelling(SpelledTable table, NameList now, long highestNumber) {
+  private Spelling spelling(SpelledTable table, NameList now, long number) {
     Agreement last = agreements.get(id(table));
     if (last != null
         && last.names() == now
-        && last.spelling().newest() >= highestNumber
+        && last.spelling().number() == number
         && last.spelling().slots().equals(slots(table))) {
       return last.spelling().at(vouchedLsn);
     }
-    long newest = Math.max(highestNumber, now.newest(table.kinds()));
+    long newest = now.newest(table.kinds());
     return new Spelling(
         slots(table),
         currency.sample(),
         newest,
         now.digest(table.kinds(), newest),
+        number,
         now.drops(table.kinds()),
         vouchedLsn);
   }

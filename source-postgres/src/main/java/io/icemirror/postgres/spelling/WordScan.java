@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -21,6 +22,8 @@ import java.util.stream.Collectors;
 final class WordScan {
   private static final Duration LOCK_TIMEOUT = Duration.ofMillis(200);
   private static final int PAGES_AT_ONCE = 1024;
+
+  private static final String NOT_AVAILABLE = "55P03";
 
   private static final String STORAGE =
       "SELECT pg_relation_filenode(oid)::int8, pg_relation_size(oid) / current_setting('block_size')::int FROM pg_class WHERE oid = ?::oid";
@@ -52,6 +55,11 @@ final class WordScan {
     }
   }
 
+  /** Returns whether a failure stems from a lock, or from DDL that the stream has yet to bring. */
+  static boolean mayPass(SQLException failure) {
+    return Set.of(NOT_AVAILABLE, "42703", "42P01").contains(String.valueOf(failure.getSQLState()));
+  }
+
   private void read(long leaf, long first) throws SQLException {
     Optional<String> name = catalog.lock(leaf);
     Optional<Storage> storage =
@@ -65,7 +73,7 @@ final class WordScan {
       pages = storage.get().pages();
     }
     if (name.isEmpty() || storage.get().fileNode() != fileNode) {
-      throw new SQLException("The table was renamed or rewritten while it was read");
+      throw new SQLException("The table was renamed or rewritten while it was read", NOT_AVAILABLE);
     }
     String columns =
         table.columns().stream()

@@ -1,13 +1,12 @@
 package io.icemirror.postgres.stream;
 
-import io.icemirror.postgres.values.Codecs;
 import io.icemirror.core.commit.BlockHeader;
 import io.icemirror.core.commit.Report;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.Json;
-import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.rows.ChangeWriter;
 import io.icemirror.postgres.rows.RelationLayout;
+import io.icemirror.postgres.values.Codecs;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

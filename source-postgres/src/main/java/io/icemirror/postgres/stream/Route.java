@@ -1,7 +1,7 @@
 package io.icemirror.postgres.stream;
 
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.Comments;
+import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;

@@ -4,21 +4,21 @@ import io.icemirror.core.log.parquet.Cells;
 import java.util.Arrays;
 
 /**
- * Reads an array into a list. A list has one dimension and starts at 1; any other array is
- * unfit, and its cell is null. An array with an unfit element is unfit, and that element follows its own type's rule.
+ * Reads an array into a list. A list has one dimension and starts at 1; any other array is unfit,
+ * and its cell is null. An array with an unfit element is unfit, and that element follows its own
+ * type's rule.
  */
 final class ArrayCodec implements Codec {
   private static final byte[] NULL = IsoText.ascii("NULL");
 
   private final Codec element;
   private final char delimiter;
-  
+
   private final Scratch scratch = new Scratch();
 
   ArrayCodec(Codec element, char delimiter) {
     this.element = element;
     this.delimiter = delimiter;
-    
   }
 
   @Override

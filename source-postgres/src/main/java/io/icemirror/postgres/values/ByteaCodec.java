@@ -7,10 +7,7 @@ import java.util.HexFormat;
 final class ByteaCodec implements Codec.Binary {
   private static final int PREFIX = 2;
 
-  
   private final Scratch scratch = new Scratch();
-
-  
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
@@ -36,10 +33,8 @@ final class ByteaCodec implements Codec.Binary {
 
   @Override
   public boolean tryBinary(byte[] data, int from, int to, Cells cells) {
-    
+
     cells.putBytes(data, from, to - from);
     return true;
   }
-
-  
 }

@@ -1,15 +1,16 @@
 package io.icemirror.postgres.values;
 
-import java.util.Optional;
-import io.icemirror.postgres.values.Reading.Mode;
-import java.math.BigDecimal;
-import org.jspecify.annotations.Nullable;
+import io.icemirror.core.log.parquet.Cells;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TargetLimits;
-import io.icemirror.core.model.ValueType.Kind;
 import io.icemirror.core.model.ValueType;
-import io.icemirror.core.log.parquet.Cells;
+import io.icemirror.core.model.ValueType.Kind;
+import io.icemirror.postgres.values.Reading.Mode;
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Chooses the codec for a column. */
 public record Codecs(TargetLimits limits, @Nullable HashKey hashKey) {
   /** Reads the key now, so that one run of the job has one key. */
@@ -27,20 +28,25 @@ public record Codecs(TargetLimits limits, @Nullable HashKey hashKey) {
       return new ArrayCodec(scalar(reading, type), source.delimiter());
     }
     if (source.isArray()) {
-      return RespellingCodec.before(ExactText.of(source).filter(any -> reading.mode() == Mode.EXACT), new StringCodec(false));
+      return RespellingCodec.before(
+          ExactText.of(source).filter(any -> reading.mode() == Mode.EXACT), new StringCodec(false));
     }
     return scalar(reading, type);
   }
 
   /** Returns a codec for the column's binary form, if it has one that we read. */
   public Optional<Codec.Binary> forBinary(Reading reading, ValueType type) {
-    return reading.mode() != Mode.HASHED && readsBinary(reading.source(), type) && scalar(reading, type) instanceof Codec.Binary binary
-        ? Optional.of(binary) : Optional.empty();
+    return reading.mode() != Mode.HASHED
+            && readsBinary(reading.source(), type)
+            && scalar(reading, type) instanceof Codec.Binary binary
+        ? Optional.of(binary)
+        : Optional.empty();
   }
 
   /** Returns whether a snapshot can take a column's values as Postgres stores them. */
   public static boolean readsBinary(PgType source, ValueType type) {
-    return !source.isArray() && TypeMapping.kind(source.scalarOid()) == type.kind()
+    return !source.isArray()
+        && TypeMapping.kind(source.scalarOid()) == type.kind()
         && switch (source.scalarOid()) {
           case PgType.TEXT, PgType.VARCHAR, PgType.BPCHAR, PgType.NAME -> true;
           case PgType.MONEY, PgType.INTERVAL -> false;
@@ -50,7 +56,8 @@ public record Codecs(TargetLimits limits, @Nullable HashKey hashKey) {
 
   private HashKey keyOf(Reading reading) {
     if (hashKey == null || !hashKey.id().equals(reading.keyId())) {
-      throw new MirrorException(MirrorException.Kind.PASSING,
+      throw new MirrorException(
+          MirrorException.Kind.PASSING,
           "source.hash-key is not the key that the job started with. It must be the same on every machine.");
     }
     return hashKey;
@@ -86,7 +93,8 @@ public record Codecs(TargetLimits limits, @Nullable HashKey hashKey) {
       return new FloatCodec(Double.BYTES);
     }
     return source.scalarOid() == PgType.FLOAT4
-        ? new RespellingCodec(real -> Double.toString(Float.parseFloat(real)), new FloatCodec(Double.BYTES))
+        ? new RespellingCodec(
+            real -> Double.toString(Float.parseFloat(real)), new FloatCodec(Double.BYTES))
         : RespellingCodec.before(ExactText.ofScalar(source), new NearestDoubleCodec());
   }
 
@@ -95,7 +103,9 @@ public record Codecs(TargetLimits limits, @Nullable HashKey hashKey) {
     return switch (source.scalarOid()) {
       case PgType.MONEY -> RespellingCodec.before(ExactText.ofScalar(source), decimal);
       case PgType.FLOAT4, PgType.FLOAT8 ->
-          new RespellingCodec(number -> number.contains("e") ? new BigDecimal(number).toPlainString() : number, decimal);
+          new RespellingCodec(
+              number -> number.contains("e") ? new BigDecimal(number).toPlainString() : number,
+              decimal);
       default -> decimal;
     };
   }

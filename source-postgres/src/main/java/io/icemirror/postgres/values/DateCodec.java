@@ -5,9 +5,11 @@ import io.icemirror.core.log.parquet.Cells;
 /** Reads date. In a wide range, the largest count of days and its negative are the infinities. */
 final class DateCodec implements Codec.Binary {
   private final IsoText text = new IsoText();
-private final TimeRange range;
+  private final TimeRange range;
 
-DateCodec(TimeRange range) { this.range = range; }
+  DateCodec(TimeRange range) {
+    this.range = range;
+  }
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
@@ -17,7 +19,10 @@ DateCodec(TimeRange range) { this.range = range; }
     if (infinity == 0 && !text.understood()) {
       return Codecs.putUnfit(cells);
     }
-    long nearest = range == TimeRange.WIDE ? day : Math.max(IsoText.FIRST_DAY, Math.min(IsoText.LAST_DAY, day));
+    long nearest =
+        range == TimeRange.WIDE
+            ? day
+            : Math.max(IsoText.FIRST_DAY, Math.min(IsoText.LAST_DAY, day));
     cells.putInt((int) nearest);
     return nearest == day || infinity != 0 && range == TimeRange.ENDS_FOR_INFINITY;
   }

@@ -109,23 +109,25 @@ final class DecimalCodec implements Codec.Binary {
   }
 
   /** Returns the digits before the point of a value in binary form. */
-static int wholeDigits(byte[] data, int from, int to) {
-  int count = (to - from - GROUPS) / 2;
-  int weight = Wire.int16(data, from + WEIGHT);
-  return count == 0 || weight < 0 ? 0 : 4 * weight + digits(group(data, from, count, 0));
-}
-
-/** Returns its digits after the point, without trailing zeros. */
-static int decimals(byte[] data, int from, int to) {
-  int count = (to - from - GROUPS) / 2;
-  int decimals = count == 0 ? 0 : 4 * (count - 1 - Wire.int16(data, from + WEIGHT));
-  for (int last = group(data, from, count, count - 1); decimals > 0 && last % 10 == 0; last /= 10) {
-    decimals--;
+  static int wholeDigits(byte[] data, int from, int to) {
+    int count = (to - from - GROUPS) / 2;
+    int weight = Wire.int16(data, from + WEIGHT);
+    return count == 0 || weight < 0 ? 0 : 4 * weight + digits(group(data, from, count, 0));
   }
-  return Math.max(decimals, 0);
-}
 
-private static int group(byte[] data, int from, int count, int index) {
+  /** Returns its digits after the point, without trailing zeros. */
+  static int decimals(byte[] data, int from, int to) {
+    int count = (to - from - GROUPS) / 2;
+    int decimals = count == 0 ? 0 : 4 * (count - 1 - Wire.int16(data, from + WEIGHT));
+    for (int last = group(data, from, count, count - 1);
+        decimals > 0 && last % 10 == 0;
+        last /= 10) {
+      decimals--;
+    }
+    return Math.max(decimals, 0);
+  }
+
+  private static int group(byte[] data, int from, int count, int index) {
     return index >= 0 && index < count ? Wire.int16(data, from + GROUPS + 2 * index) : 0;
   }
 

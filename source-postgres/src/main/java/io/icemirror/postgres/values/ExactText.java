@@ -1,8 +1,9 @@
 package io.icemirror.postgres.values;
 
+import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.math.BigDecimal;
+
 /**
  * The one text of a value, where Postgres has several or one that misleads: numbers and money are
  * plain and have no trailing zeros, and a char(n) has no padding. The target's SQL spells the older
@@ -13,7 +14,8 @@ final class ExactText {
 
   /** Returns what turns Postgres's text into it; empty if the two are the same. */
   static Optional<UnaryOperator<String>> of(PgType type) {
-    return ofScalar(type).map(element -> type.isArray() ? array -> eachElement(array, element) : element);
+    return ofScalar(type)
+        .map(element -> type.isArray() ? array -> eachElement(array, element) : element);
   }
 
   /** Returns the same for the type's values or, if it is an array, for its elements. */
@@ -39,7 +41,9 @@ final class ExactText {
     return text.substring(0, end);
   }
 
-  /** In every locale, the digits are those of the stored integer, and a debt has a sign or brackets. */
+  /**
+   * In every locale, the digits are those of the stored integer, and a debt has a sign or brackets.
+   */
   private static String amount(String money, int scale) {
     long negated = 0;
     boolean negative = false;
@@ -50,7 +54,8 @@ final class ExactText {
       }
       negative |= next == '-' || next == '(' || next == '\u2212';
     }
-    return withoutTrailingZeros(BigDecimal.valueOf(negative ? negated : -negated, scale).toPlainString());
+    return withoutTrailingZeros(
+        BigDecimal.valueOf(negative ? negated : -negated, scale).toPlainString());
   }
 
   /** The elements of the three types have commas between them, and keep the array's dimensions. */
@@ -81,8 +86,10 @@ final class ExactText {
   }
 
   private static String quotedIfNeeded(String element) {
-    boolean needed = element.isEmpty() || element.equalsIgnoreCase("NULL")
-        || element.chars().anyMatch(each -> "{},\"\\ \t\n\r\013\f".indexOf(each) >= 0);
+    boolean needed =
+        element.isEmpty()
+            || element.equalsIgnoreCase("NULL")
+            || element.chars().anyMatch(each -> "{},\"\\ \t\n\r\013\f".indexOf(each) >= 0);
     return needed ? '"' + element.replace("\\", "\\\\").replace("\"", "\\\"") + '"' : element;
   }
 }

@@ -3,6 +3,7 @@ package io.icemirror.postgres.values;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * What the values of a column have needed so far. It only grows, and the column's type follows it.
  *
@@ -38,20 +39,26 @@ public record Extent(int digits, int scale, Set<Mark> marks) {
   }
 
   public boolean covers(Extent other) {
-    return has(Mark.BEYOND) || digits >= other.digits && scale >= other.scale && marks.containsAll(other.marks);
+    return has(Mark.BEYOND)
+        || digits >= other.digits && scale >= other.scale && marks.containsAll(other.marks);
   }
 
   public Extent with(Extent other) {
-    return new Extent(Math.max(digits, other.digits), Math.max(scale, other.scale),
+    return new Extent(
+        Math.max(digits, other.digits),
+        Math.max(scale, other.scale),
         Stream.concat(marks.stream(), other.marks.stream()).collect(Collectors.toSet()));
   }
 
   public Extent without(Mark gone) {
-    return new Extent(digits, scale, marks.stream().filter(mark -> mark != gone).collect(Collectors.toSet()));
+    return new Extent(
+        digits, scale, marks.stream().filter(mark -> mark != gone).collect(Collectors.toSet()));
   }
 
   /** Returns whether the column's own kind of type cannot tell all its values apart. */
   boolean needsText() {
-    return has(Mark.BEYOND) || has(Mark.LOW_INFINITY) && has(Mark.LOW_END) || has(Mark.HIGH_INFINITY) && has(Mark.HIGH_END);
+    return has(Mark.BEYOND)
+        || has(Mark.LOW_INFINITY) && has(Mark.LOW_END)
+        || has(Mark.HIGH_INFINITY) && has(Mark.HIGH_END);
   }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.icemirror.core.log.parquet.Cells;
-import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
 import java.math.BigDecimal;
@@ -38,9 +37,9 @@ public final class Initials {
     private final ArrayNode values = JsonNodeFactory.instance.arrayNode();
 
     /** Whether a date lies beyond the years that all SQL spells alike. */
-private boolean remote;
+    private boolean remote;
 
-Literals(ValueType type) {
+    Literals(ValueType type) {
       this.type = type;
     }
 
@@ -56,22 +55,30 @@ Literals(ValueType type) {
 
     @Override
     public void putInt(int value) {
-      values.add(type.kind() == Kind.DATE ? moment(value, Math.abs(value) == Integer.MAX_VALUE, IsoText.formatDate(value, "")) : Long.toString(value)); }
+      values.add(
+          type.kind() == Kind.DATE
+              ? moment(value, Math.abs(value) == Integer.MAX_VALUE, IsoText.formatDate(value, ""))
+              : Long.toString(value));
+    }
 
-private String moment(long day, boolean infinite, String text) {
-  if (infinite) {
-    return day > 0 ? "infinity" : "-infinity";
-  }
-  remote |= day < IsoText.FIRST_DAY || day > IsoText.LAST_DAY;
-  return text;
-}
+    private String moment(long day, boolean infinite, String text) {
+      if (infinite) {
+        return day > 0 ? "infinity" : "-infinity";
+      }
+      remote |= day < IsoText.FIRST_DAY || day > IsoText.LAST_DAY;
+      return text;
+    }
 
     @Override
     public void putLong(long value) {
       values.add(
           switch (type.kind()) {
             case TIME -> IsoText.formatTime(value);
-            case TIMESTAMP, TIMESTAMPTZ -> moment(Math.floorDiv(value, IsoText.MICROS_A_DAY), Math.abs(value) == Long.MAX_VALUE, IsoText.formatTimestamp(0, value, type.kind() == Kind.TIMESTAMPTZ));
+            case TIMESTAMP, TIMESTAMPTZ ->
+                moment(
+                    Math.floorDiv(value, IsoText.MICROS_A_DAY),
+                    Math.abs(value) == Long.MAX_VALUE,
+                    IsoText.formatTimestamp(0, value, type.kind() == Kind.TIMESTAMPTZ));
             default -> Long.toString(value);
           });
     }

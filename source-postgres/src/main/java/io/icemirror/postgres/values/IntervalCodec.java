@@ -1,6 +1,7 @@
 package io.icemirror.postgres.values;
 
 import io.icemirror.core.log.parquet.Cells;
+
 /** Carries a finite interval as its text, since Iceberg has no such type. The target reads that. */
 final class IntervalCodec implements Codec {
   @Override

@@ -1,7 +1,6 @@
 package io.icemirror.postgres.values;
 
 import io.icemirror.core.log.parquet.Cells;
-import io.icemirror.core.model.TargetLimits;
 import java.util.Arrays;
 
 /**
@@ -11,8 +10,6 @@ import java.util.Arrays;
 final class JsonCodec implements Codec.Binary {
   private static final int ESCAPE_LENGTH = 6;
 
-  
-
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
     return tryBinary(data, from, to, cells) || Codecs.putUnfit(cells);
@@ -20,7 +17,7 @@ final class JsonCodec implements Codec.Binary {
 
   @Override
   public boolean tryBinary(byte[] data, int from, int to, Cells cells) {
-    if ( hasUnpairedSurrogate(data, from, to)) {
+    if (hasUnpairedSurrogate(data, from, to)) {
       return false;
     }
     cells.putBytes(data, from, to - from);

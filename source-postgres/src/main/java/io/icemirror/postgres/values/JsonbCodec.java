@@ -22,7 +22,7 @@ final class JsonbCodec implements Codec.Binary {
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
-    
+
     cells.putBytes(data, from, to - from);
     return numbersFit(data, from, to);
   }
@@ -30,7 +30,7 @@ final class JsonbCodec implements Codec.Binary {
   @Override
   public boolean tryBinary(byte[] data, int from, int to, Cells cells) {
     int start = from + PREFIX;
-    if ( !numbersFit(data, start, to)) {
+    if (!numbersFit(data, start, to)) {
       return false;
     }
     cells.putBytes(data, start, to - start);

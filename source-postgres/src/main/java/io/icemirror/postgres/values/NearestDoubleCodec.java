@@ -1,9 +1,10 @@
 package io.icemirror.postgres.values;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.icemirror.core.log.parquet.Cells;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
-import io.icemirror.core.log.parquet.Cells;
+
 /** Reads an exact number into a double. It is unfit if the double does not print as that number. */
 final class NearestDoubleCodec implements Codec {
   /** A decimal of so many digits comes back from a double unchanged. */
@@ -18,7 +19,9 @@ final class NearestDoubleCodec implements Codec {
       return Codecs.putUnfit(cells);
     }
     cells.putDouble(nearest);
-    return !finite || text.length() <= SAFE_DIGITS
-        || new BigDecimal(text).compareTo(new BigDecimal(NumberOutput.toString(nearest, true))) == 0;
+    return !finite
+        || text.length() <= SAFE_DIGITS
+        || new BigDecimal(text).compareTo(new BigDecimal(NumberOutput.toString(nearest, true)))
+            == 0;
   }
 }

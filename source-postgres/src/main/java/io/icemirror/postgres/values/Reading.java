@@ -20,15 +20,18 @@ public record Reading(PgType source, Mode mode, @Nullable String keyId) {
   }
 
   /** Stands for any reading that {@link #isPlain}. */
-public static final Reading PLAIN = exact(PgType.of(0));
+  public static final Reading PLAIN = exact(PgType.of(0));
 
-/** Returns whether the field's type alone says how to read the stream's text. */
-public boolean isPlain(ValueType type) {
-  return mode == Mode.EXACT && source.delimiter() == ',' && !source.isMoney() && !source.isPadded()
-      && !(source.scalarOid() == PgType.NUMERIC && type.kind() == ValueType.Kind.STRING);
-}
+  /** Returns whether the field's type alone says how to read the stream's text. */
+  public boolean isPlain(ValueType type) {
+    return mode == Mode.EXACT
+        && source.delimiter() == ','
+        && !source.isMoney()
+        && !source.isPadded()
+        && !(source.scalarOid() == PgType.NUMERIC && type.kind() == ValueType.Kind.STRING);
+  }
 
-public static Reading exact(PgType source) {
+  public static Reading exact(PgType source) {
     return new Reading(source, Mode.EXACT, null);
   }
 

@@ -1,9 +1,10 @@
 package io.icemirror.postgres.values;
 
+import io.icemirror.core.log.parquet.Cells;
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.nio.charset.StandardCharsets;
-import io.icemirror.core.log.parquet.Cells;
+
 /** Changes a value's text before another codec reads it. */
 record RespellingCodec(UnaryOperator<String> respell, Codec next) implements Codec {
   /** Returns the other codec itself if there is nothing to change. */
@@ -13,7 +14,10 @@ record RespellingCodec(UnaryOperator<String> respell, Codec next) implements Cod
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
-    byte[] text = respell.apply(new String(data, from, to - from, StandardCharsets.UTF_8)).getBytes(StandardCharsets.UTF_8);
+    byte[] text =
+        respell
+            .apply(new String(data, from, to - from, StandardCharsets.UTF_8))
+            .getBytes(StandardCharsets.UTF_8);
     return next.putText(text, 0, text.length, cells);
   }
 }

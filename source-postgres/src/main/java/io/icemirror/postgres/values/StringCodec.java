@@ -1,6 +1,7 @@
 package io.icemirror.postgres.values;
 
 import io.icemirror.core.log.parquet.Cells;
+
 /** Carries text as it is, or without the padding of a char(n). */
 final class StringCodec implements Codec.Binary {
   private final boolean unpadded;

@@ -5,9 +5,11 @@ import io.icemirror.core.log.parquet.Cells;
 /** Reads time. Outside a wide range, 24:00:00 is unfit and becomes the day's last microsecond. */
 final class TimeCodec implements Codec.Binary {
   private final IsoText text = new IsoText();
-private final long last;
+  private final long last;
 
-TimeCodec(TimeRange range) { last = IsoText.MICROS_A_DAY - (range == TimeRange.WIDE ? 0 : 1); }
+  TimeCodec(TimeRange range) {
+    last = IsoText.MICROS_A_DAY - (range == TimeRange.WIDE ? 0 : 1);
+  }
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
@@ -16,7 +18,8 @@ TimeCodec(TimeRange range) { last = IsoText.MICROS_A_DAY - (range == TimeRange.W
     if (!text.understood()) {
       return Codecs.putUnfit(cells);
     }
-    cells.putLong(Math.min(micros, last)); return micros <= last;
+    cells.putLong(Math.min(micros, last));
+    return micros <= last;
   }
 
   @Override

@@ -1,7 +1,8 @@
 package io.icemirror.postgres.values;
 
-import io.icemirror.postgres.values.Reading.Mode;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.postgres.values.Reading.Mode;
+
 /** The dates and times that a field holds. */
 enum TimeRange {
   /** Years 1 to 9999. Any other value is unfit, and its cell holds the nearer end. */

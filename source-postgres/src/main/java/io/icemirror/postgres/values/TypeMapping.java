@@ -1,18 +1,20 @@
 package io.icemirror.postgres.values;
 
+import io.icemirror.core.model.TargetLimits;
+import io.icemirror.core.model.ValueType;
+import io.icemirror.core.model.ValueType.Kind;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
-import io.icemirror.core.model.TargetLimits;
-import io.icemirror.core.model.ValueType.Kind;
-import io.icemirror.core.model.ValueType;
+
 /** Chooses the type that a Postgres column has in the log. */
 public final class TypeMapping {
   private static final ValueType TEXT = ValueType.of(Kind.STRING);
   private static final int MAX_DIGITS = 38;
   private static final int FIRST_SCALE = 9;
   private static final int MONEY_DIGITS = 19;
-  private static final Set<Kind> NUMBERS = EnumSet.of(Kind.SMALLINT, Kind.INT, Kind.LONG, Kind.FLOAT, Kind.DOUBLE, Kind.DECIMAL);
+  private static final Set<Kind> NUMBERS =
+      EnumSet.of(Kind.SMALLINT, Kind.INT, Kind.LONG, Kind.FLOAT, Kind.DOUBLE, Kind.DECIMAL);
 
   private TypeMapping() {}
 
@@ -23,9 +25,10 @@ public final class TypeMapping {
     if (source.isMoney()) {
       scalar = ValueType.decimal(MONEY_DIGITS, source.moneyScale());
     } else if (kind == Kind.DECIMAL) {
-      scalar = isElastic(source, limits)
-          ? ValueType.decimal(MAX_DIGITS, Math.min(FIRST_SCALE, declared(source).scale()))
-          : declared(source);
+      scalar =
+          isElastic(source, limits)
+              ? ValueType.decimal(MAX_DIGITS, Math.min(FIRST_SCALE, declared(source).scale()))
+              : declared(source);
     } else {
       scalar = kind == Kind.INTERVAL && !limits.wideTimes() ? TEXT : ValueType.of(kind);
     }
@@ -33,7 +36,8 @@ public final class TypeMapping {
   }
 
   /** Returns the type nearest to a column's present one that holds values of this extent. */
-  public static ValueType holding(PgType source, ValueType present, Extent extent, TargetLimits limits) {
+  public static ValueType holding(
+      PgType source, ValueType present, Extent extent, TargetLimits limits) {
     if (extent.needsText()) {
       return TEXT;
     }
@@ -71,7 +75,8 @@ public final class TypeMapping {
   /** Returns whether a numeric may hold more digits than a decimal, so that its values decide. */
   public static boolean isElastic(PgType source, TargetLimits limits) {
     return source.scalarOid() == PgType.NUMERIC
-        && (declared(source).precision() > MAX_DIGITS || declared(source).scale() > limits.maxScale());
+        && (declared(source).precision() > MAX_DIGITS
+            || declared(source).scale() > limits.maxScale());
   }
 
   /** Returns the kind that a type's own values have, whatever its modifier. */

@@ -6,9 +6,9 @@
  * snapshot by comparing equal to it. So each codec decides what fits from the value alone, and
  * rebuilds Postgres's own text where a binary value is not ordinary.
  *
- * <p>A value is <i>unfit</i> if its field's type cannot hold it. Only the files of pinned columns have such
- * values. Any other value is shown to a {@link io.icemirror.postgres.values.Gauge} first, and its
- * column is widened for it.
+ * <p>A value is <i>unfit</i> if its field's type cannot hold it. Only the files of pinned columns
+ * have such values. Any other value is shown to a {@link io.icemirror.postgres.values.Gauge} first,
+ * and its column is widened for it.
  */
 @NullMarked
 package io.icemirror.postgres.values;

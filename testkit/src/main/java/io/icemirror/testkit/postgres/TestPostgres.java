@@ -1,11 +1,11 @@
 package io.icemirror.testkit.postgres;
 
 import java.io.UncheckedIOException;
-import java.util.List;
-import java.util.ArrayList;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -191,7 +191,13 @@ public final class TestPostgres implements AutoCloseable {
       command.addAll(List.of("env", "LOCPATH=" + locales));
     }
     command.addAll(
-        List.of(host.program("pg_ctl"), action, "--pgdata=" + data(), "--wait", "--timeout=180", option));
+        List.of(
+            host.program("pg_ctl"),
+            action,
+            "--pgdata=" + data(),
+            "--wait",
+            "--timeout=180",
+            option));
     host.run(command.toArray(String[]::new));
   }
 
