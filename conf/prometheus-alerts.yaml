@@ -73,8 +73,8 @@ groups:
         expr: delta(max by (job_name) (flink_taskmanager_job_task_operator_unfitValues)[1h:1m]) > 0
         labels: {severity: ticket}
         annotations:
-          summary: "{{ $labels.job_name }} has met values that their columns cannot hold."
-          description: "`icemirror status` names the tables. `types: {column: text}` carries them exactly."
+          summary: "{{ $labels.job_name }} has met values that their pinned columns cannot hold."
+          description: "`icemirror status` names the tables. Without its pin in `types`, a column is exact."
 
       - alert: IcemirrorRefusedTables
         expr: max by (job_name) (flink_taskmanager_job_task_operator_tablesRefused) > 0

@@ -138,7 +138,9 @@ final class Typing {
             : needs.has(Mark.LOW_INFINITY) || needs.has(Mark.HIGH_INFINITY))) {
       reason = "has older values that were never measured";
       extent = extent.without(Mark.UNMEASURED);
-    } else if (widens && type.equals(TEXT) && !limits.spells(former.type())) {
+    } else if (widens
+        && type.equals(TEXT)
+        && (!limits.spells(former.type()) || source.delimiter() != ',')) {
       reason = "became text, as which the target cannot spell its older values";
     }
     Column.Widening widening =
