@@ -86,7 +86,7 @@ class SelectionTest {
     mirror.start();
     mirror.assertMirrored(hidden);
     mirror.stop();
-    assertThat(everythingWritten())
+    assertThat(everythingWritten(mirror))
         .contains("shown-1", "shown-2", "shown-3")
         .doesNotContain("hush-");
   }
@@ -135,13 +135,13 @@ class SelectionTest {
     mirror.start();
     mirror.assertMirrored("digits", "ssn", "token");
     mirror.stop();
-    assertThat(everythingWritten()).doesNotContain("hush-");
+    assertThat(everythingWritten(mirror)).doesNotContain("hush-");
   }
 
   /**
    * Returns the bytes of every file of the log and the target, and the rows of the Parquet ones.
    */
-  private String everythingWritten() throws IOException, SQLException {
+  static String everythingWritten(TestMirror mirror) throws IOException, SQLException {
     StringBuilder text = new StringBuilder();
     try (Stream<Path> files = Files.walk(mirror.folder());
         Connection duck = DriverManager.getConnection("jdbc:duckdb:")) {

@@ -24,14 +24,19 @@ public final class RowProbe {
    *
    * @param connection inside a transaction of its own, which the caller rolls back
    * @param columns the names of the mirrored columns
+   * @param rows SQL over {@code t} that is true for the mirrored rows
    */
   public static Optional<String> objection(
-      Connection connection, SourceTable table, List<String> columns, TargetLimits limits)
+      Connection connection,
+      SourceTable table,
+      List<String> columns,
+      String rows,
+      TargetLimits limits)
       throws SQLException {
     try {
       Queries.execute(connection, "SET LOCAL row_security = off");
       boolean utf8 = Queries.holds(connection, "SELECT getdatabaseencoding() = 'UTF8'");
-      return Queries.holds(connection, findLargeRow(table, columns, limits, utf8))
+      return Queries.holds(connection, findLargeRow(table, columns, rows, limits, utf8))
           ? Optional.of(
               "A row is still too large. Delete or shrink it, or hide the large column with exclude-columns.")
           : Optional.empty();
@@ -45,7 +50,7 @@ public final class RowProbe {
 
   /** The query fails at a value that a snapshot could not read, convert or print. */
   private static String findLargeRow(
-      SourceTable table, List<String> columns, TargetLimits limits, boolean utf8) {
+      SourceTable table, List<String> columns, String rows, TargetLimits limits, boolean utf8) {
     StringJoiner sizes = new StringJoiner(", ");
     StringJoiner most = new StringJoiner(", ");
     for (Attribute column : table.liveColumns()) {
@@ -58,7 +63,7 @@ public final class RowProbe {
     long rowBytes = RowLimit.ROW_BYTES - (columns.size() + 1L) * OVERHEAD_BYTES;
     // OFFSET keeps the sizes from being computed twice. Few rows get past the first condition.
     return """
-        SELECT true FROM (SELECT ARRAY[%s]::bigint[] AS sizes FROM %s%s.%s t OFFSET 0) r
+        SELECT true FROM (SELECT ARRAY[%s]::bigint[] AS sizes FROM %s%s.%s t WHERE %s OFFSET 0) r
          WHERE %d < ANY (sizes)
            AND (SELECT sum(size) > %d OR bool_or(size > most) FROM unnest(sizes, ARRAY[%s]::bigint[]) v (size, most))
          LIMIT 1
@@ -68,6 +73,7 @@ public final class RowProbe {
             table.partitioned() ? "" : "ONLY ",
             Names.identifier(table.schema()),
             Names.identifier(table.name()),
+            rows,
             Math.min(RowLimit.GROWING_VALUE_BYTES / 4, rowBytes / Math.max(1, columns.size())),
             rowBytes,
             most);

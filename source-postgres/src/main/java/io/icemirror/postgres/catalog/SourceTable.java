@@ -179,6 +179,25 @@ public record SourceTable(
                 !other.forms.getOrDefault(form.getKey(), form.getValue()).equals(form.getValue()));
   }
 
+  /** Returns whether a leaf computes a column otherwise than under an earlier description. */
+  public boolean regenerates(String column, SourceTable earlier, String earlierName) {
+    Map<Long, String> digests = new HashMap<>();
+    for (Leaf leaf : earlier.leaves) {
+      leaf.generationOf(earlierName).ifPresent(was -> digests.put(leaf.oid(), was.digest()));
+    }
+    return !digests.isEmpty()
+        && leaves.stream()
+            .anyMatch(
+                leaf ->
+                    leaf.generationOf(column)
+                        .filter(
+                            now ->
+                                !digests
+                                    .getOrDefault(leaf.oid(), now.digest())
+                                    .equals(now.digest()))
+                        .isPresent());
+  }
+
   public Optional<Leaf> leaf(long leafOid) {
     return leaves.stream().filter(leaf -> leaf.oid() == leafOid).findFirst();
   }

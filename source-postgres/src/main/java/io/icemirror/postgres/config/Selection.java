@@ -1,11 +1,13 @@
 package io.icemirror.postgres.config;
 
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 
 /**
  * The rules by which a configuration chooses tables and columns, in a form that the job can publish
@@ -27,7 +29,9 @@ public record Selection(Map<String, String> rules) {
         add(rules, "", spec.pattern(), " with types " + new TreeMap<>(spec.types()));
       }
       if (spec.where() != null) {
-        add(rules, "", spec.pattern(), " where " + spec.where());
+        // The job stores this beside the log, and a condition may spell a value that it hides.
+        UUID digest = UUID.nameUUIDFromBytes(spec.where().getBytes(StandardCharsets.UTF_8));
+        add(rules, "", spec.pattern(), " with where #%.8s".formatted(digest));
       }
     }
     config.exclude().forEach(pattern -> add(rules, "exclude ", pattern, ""));

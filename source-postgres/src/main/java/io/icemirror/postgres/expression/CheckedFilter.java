@@ -16,6 +16,9 @@ import java.util.stream.IntStream;
 
 /** A filter that Postgres has found to be in order, and the SQL that applies it. */
 public final class CheckedFilter {
+  /** Ends a transaction that has used a filter. */
+  public static final String UNDO = "ROLLBACK;" + Trial.FORGET;
+
   private final RowFilter filter;
   private final List<Expression> conditions;
 
@@ -26,7 +29,7 @@ public final class CheckedFilter {
 
   /**
    * Returns the statements that a transaction needs before it uses the {@link #condition}. They
-   * leave it read-only. It must be rolled back, and its connection closed.
+   * leave it read-only. It must end by {@link #UNDO}, or with its connection.
    */
   public String preparation() {
     return Owner.QUIETLY + definitions() + "SET TRANSACTION READ ONLY;";

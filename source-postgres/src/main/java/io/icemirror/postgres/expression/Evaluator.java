@@ -44,6 +44,9 @@ public final class Evaluator {
   }
 
   private static final int MOST_KEPT = 10_000;
+  private static final int FIRST_ROWS = 16;
+  private static final int GROWTH = 16;
+  private static final long USUAL_NANOS = 1_000_000_000;
 
   private final Sessions sessions;
   private final long mostBytes;
@@ -52,6 +55,7 @@ public final class Evaluator {
   private final Map<Recipe, BatchQuery> queries = new HashMap<>();
   private final Map<RowFilter, CheckedFilter> filters = new HashMap<>();
   private final Map<Formula, Expression> formulas = new HashMap<>();
+  private final Map<Recipe, Integer> rows = new HashMap<>();
   private @Nullable Connection connection;
 
   /** {@code mostBytes} limits the results for one row. */
@@ -65,11 +69,23 @@ public final class Evaluator {
     return attempt(recipe, open -> query(open, recipe));
   }
 
+  /** Returns how many questions the next query should have, so that it stays short. */
+  public int advisedRows(Recipe recipe) {
+    return rows.getOrDefault(recipe, FIRST_ROWS);
+  }
+
   /** Returns the answers to at least one of the questions, from the first on. */
   public List<Answer> answer(Recipe recipe, List<Question> questions)
       throws SQLException, UnusableExpressionException, TooSlowException {
+    long began = System.nanoTime();
     List<Answer> answers =
         attempt(recipe, open -> query(open, recipe).run(open, questions, mostBytes));
+    long inTime = questions.size() * USUAL_NANOS / Math.max(1, System.nanoTime() - began);
+    long most =
+        answers.size() < questions.size()
+            ? answers.size()
+            : Math.max(advisedRows(recipe), (long) GROWTH * questions.size());
+    rows.put(recipe, (int) Math.max(1, Math.min(inTime, most)));
     if (answers.isEmpty()) {
       throw new UnusableExpressionException("a generated value is too large for the stream");
     }
@@ -130,7 +146,7 @@ public final class Evaluator {
       return query;
     }
     if (queries.size() >= MOST_KEPT) {
-      Stream.of(queries, filters, formulas).forEach(Map::clear);
+      Stream.of(queries, filters, formulas, rows).forEach(Map::clear);
     }
     CheckedFilter filter = filters.get(recipe.filter());
     if (filter == null) {
@@ -162,6 +178,7 @@ public final class Evaluator {
         Sessions.abort(open);
         connection = null;
         if (Failures.isTimeout(e)) {
+          rows.remove(recipe);
           throw new TooSlowException();
         } else if (last) {
           throw new UnusableExpressionException(Queries.reason(Failures.withoutValues(e)));

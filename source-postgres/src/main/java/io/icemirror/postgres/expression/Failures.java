@@ -9,12 +9,21 @@ public final class Failures {
   /** Lost connections, deadlocks, a lack of resources, locks not granted and shutdowns. */
   private static final Pattern PASSING = Pattern.compile("08...|40...|53...|55P03|57P..");
 
+  /** Bad data, a write, and the errors of routines. */
+  private static final Pattern RAISED = Pattern.compile("2[23F]...|25006|3[89]...|P0...");
+
   private static final String CANCELLED = "57014";
 
   private Failures() {}
 
   static boolean isPassing(SQLException failure) {
     return PASSING.matcher(String.valueOf(failure.getSQLState())).matches();
+  }
+
+  /** Returns whether an expression raised the error or ran silent, and would do so again. */
+  public static boolean isOfExpression(SQLException failure) {
+    return RAISED.matcher(String.valueOf(failure.getSQLState())).matches()
+        || failure.getCause() instanceof SocketTimeoutException;
   }
 
   static boolean isTimeout(SQLException failure) {

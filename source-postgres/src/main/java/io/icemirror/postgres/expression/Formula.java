@@ -68,18 +68,12 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
     return generation.column();
   }
 
-  /** Returns why the connected role may not compute it, with the remedy. It takes no lock. */
-  public Optional<String> objection(Connection connection) throws SQLException {
-    Optional<Found> found = find(connection, false);
-    Optional<Surroundings> around =
-        found.isEmpty() ? Optional.empty() : surroundings(connection, found.get());
-    try {
-      if (found.isPresent() && around.isPresent()) {
-        requireSafe(connection, found.get(), around.get());
-      }
-      return Optional.empty();
-    } catch (UnusableExpressionException e) {
-      return Optional.ofNullable(e.getMessage());
+  /** Throws if the connected role may not compute it. It takes no lock. */
+  public void requireSafe(Connection connection) throws SQLException, UnusableExpressionException {
+    Found found = find(connection, false).orElse(null);
+    Surroundings around = found == null ? null : surroundings(connection, found).orElse(null);
+    if (found != null && around != null) {
+      requireSafe(connection, found, around);
     }
   }
 

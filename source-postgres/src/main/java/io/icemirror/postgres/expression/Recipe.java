@@ -2,8 +2,10 @@ package io.icemirror.postgres.expression;
 
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Postgres must evaluate for each row of one leaf in the stream.
@@ -12,6 +14,20 @@ import java.util.stream.Stream;
  * @param filtered the generated columns that the filter may read
  */
 public record Recipe(long leaf, List<Formula> outputs, RowFilter filter, List<Formula> filtered) {
+  /** Returns the recipe for some generated columns; null if there is nothing to evaluate. */
+  public static @Nullable Recipe of(
+      long leaf, List<Formula> formulas, Predicate<String> mirrored, RowFilter filter) {
+    List<Formula> outputs = formulas.stream().filter(each -> mirrored.test(each.column())).toList();
+    List<String> operands = filter.columns().stream().map(RowFilter.Operand::name).toList();
+    return outputs.isEmpty() && !filter.hidesRows()
+        ? null
+        : new Recipe(
+            leaf,
+            outputs,
+            filter,
+            formulas.stream().filter(each -> operands.contains(each.column())).toList());
+  }
+
   /** Returns the names of all columns whose values it may need, hidden ones included. */
   public Set<String> mayRead() {
     return Stream.concat(

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.postgresql.core.Parser;
 
 /** What must be known about the text of an expression without asking Postgres. */
-final class SqlText {
+public final class SqlText {
   /** Postgres prints expressions without comments, escape strings or dollar quotes. */
   private static final String QUOTED = "'[^']*+'|\"[^\"]*+\"";
 
@@ -49,7 +49,7 @@ final class SqlText {
   }
 
   /** Returns whether the user's text may name a column. It errs only by saying that it does. */
-  static boolean mentions(String condition, String column) {
+  public static boolean mentions(String condition, String column) {
     String name = column.replace("\"", "\"\"").toLowerCase(Locale.ROOT);
     return Pattern.compile("(?<![a-z_])" + Pattern.quote(name) + "(?![a-z0-9_])")
         .matcher(condition.toLowerCase(Locale.ROOT))
@@ -74,7 +74,7 @@ final class SqlText {
   }
 
   /** Doubles the question marks of operators, which the driver would take for parameters. */
-  static String forDriver(String printed) {
+  public static String forDriver(String printed) {
     return QUOTED_OR_MARK.matcher(printed).replaceAll(SqlText::doubleMark);
   }
 

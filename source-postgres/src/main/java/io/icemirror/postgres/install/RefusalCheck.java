@@ -11,7 +11,9 @@ import io.icemirror.postgres.catalog.Oddity;
 import io.icemirror.postgres.catalog.Outline;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.SourceTable;
+import io.icemirror.postgres.catalog.SourceTable.Leaf;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.schema.ExpressionCheck;
 import io.icemirror.postgres.schema.Origin;
 import io.icemirror.postgres.schema.PinCheck;
 import io.icemirror.postgres.schema.RuleCheck;
@@ -31,6 +33,13 @@ public final class RefusalCheck {
       """
       WITH RECURSIVE asked (t) AS (SELECT ?::oid), tree (t) AS (
         TABLE asked UNION SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = t AND NOT inhdetachpending)
+      """;
+
+  private static final String KEY_ONLY =
+      """
+      SELECT ? AND relkind = 'r' AND relreplident IN ('d', 'i')
+          OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated = 'v' AND NOT attisdropped)
+        FROM pg_class c WHERE oid = ?::oid
       """;
 
   private RefusalCheck() {}
@@ -65,6 +74,12 @@ public final class RefusalCheck {
             .flatMap(state -> state.mirroredTables().stream())
             .map(table -> table.shape().source())
             .collect(Collectors.toSet());
+    boolean installed =
+        !Installer.isUnsafe(connection, names)
+            && Queries.holds(
+                connection,
+                names.sql(
+                    "SELECT has_function_privilege(p.oid, 'EXECUTE') FROM pg_proc p WHERE proname = 'generations' AND pronamespace = to_regnamespace('@schema@')"));
     Map<TableName, Finding> findings = new LinkedHashMap<>();
     String query =
         TREE + "SELECT (" + Script.oddities("(SELECT t FROM asked)", "ARRAY(TABLE tree)") + ")";
@@ -75,9 +90,20 @@ public final class RefusalCheck {
           List.of(
               Json.read(
                   Queries.text(connection, query, table.oid()).orElseThrow(), Oddity[].class));
+      Optional<String> unfollowable =
+          ExpressionCheck.refusal(
+              connection,
+              config,
+              (installed
+                      ? catalog.describe(table.oid(), table.oid())
+                      : Optional.<SourceTable>empty())
+                  .filter(found -> found.leaves().stream().allMatch(Leaf::published))
+                  .orElse(withExpectedIdentity(connection, config, table)),
+              origins.get(name));
       rules
           .refusal(name, table.columnNames(), origins.get(name), mirrored.contains(name))
           .or(() -> PinCheck.refusal(config, limits, table, origins.get(name)))
+          .or(() -> unfollowable)
           .map(reason -> refused(Finding.Level.ERROR, name, reason))
           .or(
               () ->
@@ -87,6 +113,20 @@ public final class RefusalCheck {
           .ifPresent(finding -> findings.put(name, finding));
     }
     return findings;
+  }
+
+  /** Gives a table that is not published yet a leaf, if that will not have whole old rows. */
+  private static SourceTable withExpectedIdentity(
+      Connection connection, SourceConfig config, SourceTable table) throws SQLException {
+    boolean keyOnly =
+        !table.key().isEmpty()
+            && config.tables().stream().anyMatch(spec -> spec.where() != null)
+            && Queries.holds(connection, KEY_ONLY, config.keepIdentity(), table.oid());
+    List<Long> chain = List.of(table.oid());
+    return keyOnly
+        ? table.withLeaves(
+            List.of(new Leaf(table.oid(), chain, 0, false, true, null, 0, false, List.of())))
+        : table;
   }
 
   private static Finding refused(Finding.Level level, TableName table, String reason) {

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The tables whose column rules pass to another with their rows: those that it inherits from, the
- * parent that it was detached from, and the tables that were attached to it.
+ * The tables whose column rules and filters pass to another with their rows: those that it inherits
+ * from, the parent that it was detached from, and the tables that were attached to it.
  *
  * @param names all that they have, or have had
  */
@@ -30,7 +30,7 @@ record Heritage(List<TableName> names, List<Origin> origins) {
         config.tables().stream()
             .filter(
                 spec ->
-                    spec.namedColumns().findAny().isPresent()
+                    (spec.where() != null || spec.namedColumns().findAny().isPresent())
                         && own.stream().noneMatch(spec.pattern()::matches))
             .toList();
     return names.stream()

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param probation whether it is refused for its rows or snapshots, which the catalog does not show
  * @param mappedTo what {@code target.schemas} said of its schema when it got its target name
  * @param spelling null unless its values have been checked against the catalog's names
+ * @param filter the digest of the filter that its rows have passed; empty if there is none
  */
 public record Origin(
     SourceTable table,
@@ -40,7 +41,8 @@ public record Origin(
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> confirmed,
     boolean probation,
     @Nullable String mappedTo,
-    @Nullable Spelling spelling) {
+    @Nullable Spelling spelling,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) String filter) {
   private static final String KEY = "postgres";
 
   /**
@@ -77,7 +79,7 @@ public record Origin(
                 ? track
                 : new Track(track.field(), track.names(), Form.ofFormat1(inexact)));
     return new Origin(
-        table, formed, formerNames, allowed, confirmed, probation, mappedTo, spelling);
+        table, formed, formerNames, allowed, confirmed, probation, mappedTo, spelling, filter);
   }
 
   JsonNode toJson() {
@@ -93,11 +95,12 @@ public record Origin(
 
   Origin with(SourceTable other) {
     return new Origin(
-        other, tracks, formerNames, allowed, confirmed, probation, mappedTo, spelling);
+        other, tracks, formerNames, allowed, confirmed, probation, mappedTo, spelling, filter);
   }
 
   Origin confirming(List<String> names) {
-    return new Origin(table, tracks, formerNames, allowed, names, probation, mappedTo, spelling);
+    return new Origin(
+        table, tracks, formerNames, allowed, names, probation, mappedTo, spelling, filter);
   }
 
   Origin formerly(TableName name) {
@@ -109,19 +112,23 @@ public record Origin(
         confirmed,
         probation,
         mappedTo,
-        spelling);
+        spelling,
+        filter);
   }
 
   Origin onProbation(boolean now) {
-    return new Origin(table, tracks, formerNames, allowed, confirmed, now, mappedTo, spelling);
+    return new Origin(
+        table, tracks, formerNames, allowed, confirmed, now, mappedTo, spelling, filter);
   }
 
   Origin mapped(@Nullable String schema) {
-    return new Origin(table, tracks, formerNames, allowed, confirmed, probation, schema, spelling);
+    return new Origin(
+        table, tracks, formerNames, allowed, confirmed, probation, schema, spelling, filter);
   }
 
   Origin spelled(@Nullable Spelling now) {
-    return new Origin(table, tracks, formerNames, allowed, confirmed, probation, mappedTo, now);
+    return new Origin(
+        table, tracks, formerNames, allowed, confirmed, probation, mappedTo, now, filter);
   }
 
   /** Returns the names whose column rules apply to the table. */
@@ -176,6 +183,7 @@ public record Origin(
         moved.put(column.number(), track);
       }
     }
-    return new Origin(other, moved, formerNames, allowed, confirmed, probation, mappedTo, spelling);
+    return new Origin(
+        other, moved, formerNames, allowed, confirmed, probation, mappedTo, spelling, filter);
   }
 }

@@ -10,6 +10,7 @@ import io.icemirror.core.model.ValueType;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.expression.RowFilter;
 import io.icemirror.postgres.schema.Origin.Track;
 import io.icemirror.postgres.values.Codecs;
 import io.icemirror.postgres.values.Extent;
@@ -34,6 +35,7 @@ final class Reshaper {
       List<SchemaChange> changes,
       @Nullable String snapshotReason) {}
 
+  private final SourceConfig config;
   private final Codecs codecs;
   private final Map<Integer, Extent> needs;
   private final @Nullable Tracked before;
@@ -60,6 +62,7 @@ final class Reshaper {
       SourceTable table,
       Heritage heritage,
       Map<Integer, Extent> needs) {
+    this.config = config;
     this.codecs = codecs;
     this.needs = needs;
     this.heritage = heritage;
@@ -88,6 +91,10 @@ final class Reshaper {
   Result reshape(TableName target) {
     noteRename();
     table.liveColumns().forEach(this::follow);
+    String filter = RowFilter.of(table, Filters.conditions(config, tableNames())).digest();
+    if (before != null && !before.origin().filter().equals(filter)) {
+      snapshotReason = "its where, or a column that it reads, has changed";
+    }
     boolean empty = bySlot.isEmpty() && !table.partitioned();
     keepOwnColumn(Column.PARTITION, ValueType.Kind.LONG, table.partitioned());
     keepOwnColumn(Column.PLACEHOLDER, ValueType.Kind.BOOLEAN, empty);
@@ -124,7 +131,8 @@ final class Reshaper {
             rules.names(),
             false,
             null,
-            null),
+            null,
+            filter),
         changes,
         snapshotReason);
   }
@@ -161,13 +169,6 @@ final class Reshaper {
       if (previous != null) {
         hideHistory(previous);
         changes.add(new SchemaChange(Kind.COLUMN_DROPPED, attribute.name() + " (excluded)"));
-      }
-    } else if (!attribute.streamed()) {
-      notes.add(
-          "Generated column %s is left out, because Postgres does not stream it."
-              .formatted(attribute.name()));
-      if (previous != null) {
-        oldFields.put(previous.id(), previous);
       }
     } else {
       Typing typing = new Typing(codecs, rules, names, attribute.type());
@@ -227,6 +228,7 @@ final class Reshaper {
                 .orElse(null);
       }
       if (!isNew
+          || !attribute.streamed()
           || !attribute.fresh()
           || attribute.missing().size() > 1
           || (missing != null && initial == null)) {
@@ -261,6 +263,9 @@ final class Reshaper {
     }
     if (choice.snapshotReason() != null) {
       snapshotReason = "column " + attribute.name() + " " + choice.snapshotReason();
+    }
+    if (before != null && table.regenerates(attribute.name(), before.table(), old.name())) {
+      snapshotReason = "generated column %s has another expression".formatted(attribute.name());
     }
     if (rehashed) {
       hideHistory(previous);

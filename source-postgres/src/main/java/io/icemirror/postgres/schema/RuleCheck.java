@@ -6,6 +6,7 @@ import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
+import io.icemirror.postgres.expression.SqlText;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,7 +35,9 @@ public final class RuleCheck {
   private RuleCheck(SourceConfig config) {
     this.config = config;
     this.ruled =
-        config.tables().stream().filter(spec -> spec.namedColumns().findAny().isPresent()).toList();
+        config.tables().stream()
+            .filter(spec -> spec.where() != null || spec.namedColumns().findAny().isPresent())
+            .toList();
   }
 
   /** Returns a check that knows the tables of the log, and those that the source has now. */
@@ -87,7 +90,8 @@ public final class RuleCheck {
       known.addAll(before.columnNames());
     }
     return unknownColumn(names, known)
-        .or(() -> mirrored ? Optional.empty() : unknownTable(names, columns));
+        .or(() -> mirrored ? Optional.empty() : unknownTable(names, columns))
+        .or(() -> mirrored ? Optional.empty() : strayFilter(names, columns));
   }
 
   private Optional<String> unknownColumn(List<TableName> names, Set<String> known) {
@@ -128,6 +132,24 @@ public final class RuleCheck {
                         name ->
                             "Its column %s may be the one that the rules for %s are to hide, as they match no table. %s"
                                 .formatted(name, spec.pattern(), REMEDY)))
+        .findFirst();
+  }
+
+  /** A table without a filter may be the one that such a slip has left unfiltered. */
+  private Optional<String> strayFilter(List<TableName> names, Collection<String> columns) {
+    if (!Filters.conditions(config, names).isEmpty()) {
+      return Optional.empty();
+    }
+    return ruled.stream()
+        .filter(spec -> !matched.contains(spec.pattern()) && !isExcluded(spec.pattern()))
+        .filter(
+            spec ->
+                spec.where() != null
+                    && columns.stream().anyMatch(name -> SqlText.mentions(spec.where(), name)))
+        .map(
+            spec ->
+                "The where of %s may be meant for it, as that matches no table and names one of its columns. %s"
+                    .formatted(spec.pattern(), REMEDY))
         .findFirst();
   }
 

@@ -426,8 +426,8 @@ public final class SchemaTracker {
   }
 
   /** Asks for a snapshot of one leaf. */
-  public void invalidate(Tracked table, long leaf, String reason) {
-    register.invalidate(table, leaf, reason);
+  public void invalidate(long leaf, String reason) {
+    register.holding(leaf).ifPresent(table -> register.invalidate(table, leaf, reason));
   }
 
   /** Empties a leaf. One whose rows are filtered does not become valid by that. */

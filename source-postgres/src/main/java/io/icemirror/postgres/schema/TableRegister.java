@@ -211,7 +211,7 @@ final class TableRegister {
   }
 
   private void noteLeaving(Tracked holder, Stream<Long> relations) {
-    if (!holder.origin().confirmed().isEmpty()) {
+    if (!holder.origin().confirmed().isEmpty() || !holder.origin().filter().isEmpty()) {
       Tracked slim = holder.with(holder.shape(), holder.origin().withoutPartitions());
       relations.forEach(relation -> formerHolders.put(relation, slim));
     }

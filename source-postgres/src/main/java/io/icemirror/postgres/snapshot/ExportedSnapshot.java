@@ -51,7 +51,7 @@ public record ExportedSnapshot(long lsn, String name, long timeMillis, Connectio
     begin(connection, name, "SET TRANSACTION READ ONLY");
   }
 
-  /** Does the same for reading through a filter. The connection must be closed afterwards. */
+  /** Does the same for reading through a filter. See {@link CheckedFilter#preparation}. */
   public static void enter(Connection connection, String name, CheckedFilter filter)
       throws SQLException {
     begin(connection, name, filter.preparation());

@@ -1,6 +1,7 @@
 package io.icemirror.postgres.snapshot;
 
 import io.icemirror.core.model.TableShape;
+import io.icemirror.postgres.expression.RowFilter;
 import io.icemirror.postgres.values.Extent;
 import io.icemirror.postgres.values.Reading;
 import java.util.Map;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param endPage the first page after the range; 0 if it runs to the end
  */
 public record Range(Copy copy, int index, long firstPage, long endPage) {
-  /** One attempt at one part. */
+  /** One attempt at one part. It is {@code virtual} if a column is computed as it is read. */
   public record Copy(
       long epoch,
       int table,
@@ -24,6 +25,8 @@ public record Range(Copy copy, int index, long firstPage, long endPage) {
       long leaf,
       long fileNode,
       Fields fields,
+      RowFilter filter,
+      boolean virtual,
       int ranges,
       long pages) {}
 

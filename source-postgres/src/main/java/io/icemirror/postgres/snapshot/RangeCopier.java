@@ -13,6 +13,9 @@ import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.expression.CheckedFilter;
+import io.icemirror.postgres.expression.Failures;
+import io.icemirror.postgres.expression.UnusableExpressionException;
 import io.icemirror.postgres.rows.CopyWriter;
 import io.icemirror.postgres.rows.RowTooLargeException;
 import io.icemirror.postgres.values.Codecs;
@@ -23,6 +26,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -43,6 +47,13 @@ public final class RangeCopier implements AutoCloseable {
 
   /** Lost connections, cancellations, shutdowns, deadlocks and locks not granted. */
   private static final Pattern WORTH_RETRYING = Pattern.compile("08...|57...|40...|55P03");
+
+  /** The snapshot lists the expressions as they were, and the function looks at the present. */
+  private static final String REDEFINED =
+      """
+      SELECT true FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+       WHERE adrelid = ?::oid AND attgenerated = 'v' AND pg_describe_object('pg_attrdef'::regclass, pg_attrdef.oid, 0) IS NULL
+      """;
 
   private final Names names;
   private final Lake lake;
@@ -87,6 +98,8 @@ public final class RangeCopier implements AutoCloseable {
       }
       return range.failed(
           Queries.reason(e), !WORTH_RETRYING.matcher(String.valueOf(e.getSQLState())).matches());
+    } catch (UnusableExpressionException e) {
+      return range.failed(Objects.requireNonNull(e.getMessage()), true);
     } catch (MirrorException | UncheckedIOException e) {
       disconnect();
       if (e instanceof RowTooLargeException) {
@@ -100,7 +113,7 @@ public final class RangeCopier implements AutoCloseable {
 
   /** Returns nothing if a column had to be widened, so that the range must be read again. */
   private Optional<Range.Result> attempt(Connection open, Range range, Consumer<Report> reports)
-      throws SQLException, InterruptedException {
+      throws SQLException, InterruptedException, UnusableExpressionException {
     Range.Copy copy = range.copy();
     Range.Fields fields = widener.fieldsOf(copy);
     Map<Integer, Gauge> gauges =
@@ -147,11 +160,14 @@ public final class RangeCopier implements AutoCloseable {
     return Optional.empty();
   }
 
-  /** Returns false if the table's storage is no longer the one that the snapshot saw. */
+  /**
+   * Returns false if the table's storage or expressions are no longer those that the snapshot saw.
+   */
   private boolean read(Connection open, Range range, Range.Fields fields, CopyWriter writer)
-      throws SQLException, InterruptedException {
+      throws SQLException, InterruptedException, UnusableExpressionException {
     Range.Copy copy = range.copy();
-    ExportedSnapshot.enter(open, copy.snapshot());
+    CheckedFilter filter = copy.filter().check(open);
+    ExportedSnapshot.enter(open, copy.snapshot(), filter);
     Queries.execute(
         open,
         "SET LOCAL lock_timeout = '2s'; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL enable_seqscan = "
@@ -159,19 +175,35 @@ public final class RangeCopier implements AutoCloseable {
     Optional<String> table = new Catalog(open, names).lock(copy.leaf());
     if (table.isEmpty()
         || !Queries.holds(
-            open, "SELECT pg_relation_filenode(?::oid) = ?::oid", copy.leaf(), copy.fileNode())) {
+            open, "SELECT pg_relation_filenode(?::oid) = ?::oid", copy.leaf(), copy.fileNode())
+        || (copy.virtual() && Queries.holds(open, REDEFINED, copy.leaf()))) {
       return false;
     }
-    receive(
-        open,
-        "COPY %s (SELECT %s FROM ONLY %s%s) TO STDOUT (FORMAT binary)"
+    String statement =
+        "COPY %s (SELECT %s FROM ONLY %s t WHERE %s%s) TO STDOUT (FORMAT binary)"
             .formatted(
                 range.label(),
                 writer.selectList(columnNames(open, copy.leaf(), fields.numbers())),
                 table.get(),
-                filter(range)),
-        writer);
-    Queries.execute(open, "ROLLBACK");
+                filter.condition(open),
+                pages(range));
+    boolean evaluates = copy.virtual() || copy.filter().hidesRows();
+    try {
+      receive(open, statement, writer);
+    } catch (SQLException e) {
+      if (!evaluates || Connector.isAboutValue(e)) {
+        throw e;
+      }
+      SQLException failure = Failures.withoutValues(e);
+      if (Failures.isOfExpression(e)) {
+        refuse(
+            copy,
+            "It cannot be copied: %s. Correct the expression, or the row that it fails on."
+                .formatted(failure.getMessage()));
+      }
+      throw failure;
+    }
+    Queries.execute(open, copy.filter().hidesRows() ? CheckedFilter.UNDO : "ROLLBACK");
     return true;
   }
 
@@ -203,11 +235,11 @@ public final class RangeCopier implements AutoCloseable {
         .collect(Collectors.toMap(fields::get, found::get));
   }
 
-  private static String filter(Range range) {
+  private static String pages(Range range) {
     if (range.copy().ranges() == 1) {
       return "";
     }
-    return " WHERE ctid >= '(%d,0)'".formatted(range.firstPage())
+    return " AND ctid >= '(%d,0)'".formatted(range.firstPage())
         + (range.endPage() == 0 ? "" : " AND ctid < '(%d,0)'".formatted(range.endPage()));
   }
 

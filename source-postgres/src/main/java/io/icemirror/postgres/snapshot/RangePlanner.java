@@ -9,6 +9,7 @@ import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.schema.Filters;
 import io.icemirror.postgres.schema.Origin;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -34,7 +35,7 @@ final class RangePlanner {
   /**
    * Under a limited rate ranges are shorter, because a more urgent copy must wait for one to end.
    */
-  static long pagesPerRange(SourceConfig config) {
+  private static long pagesPerRange(SourceConfig config) {
     long pagesPerSecond =
         config.snapshotBytesPerSecond() / config.snapshotConnections() / PAGE_BYTES;
     return config.snapshotBytesPerSecond() == 0
@@ -50,7 +51,7 @@ final class RangePlanner {
       TableState table,
       Origin origin,
       long part,
-      long rangePages)
+      SourceConfig config)
       throws SQLException {
     Connection connection = snapshot.connection();
     long leafOid = origin.table().leafOf(part);
@@ -94,7 +95,7 @@ final class RangePlanner {
                 row -> row.getLong(1),
                 leafOid)
             .orElse(0L);
-    int count = (int) Math.min(MOST_RANGES, pages / rangePages + 1);
+    int count = (int) Math.min(MOST_RANGES, pages / pagesPerRange(config) + 1);
     Range.Copy copy =
         new Range.Copy(
             epoch,
@@ -111,6 +112,8 @@ final class RangePlanner {
                 origin.readings(),
                 origin.extents(),
                 numbers),
+            Filters.of(config, origin),
+            Queries.majorVersion(connection) >= 18 && !leaf.generations().isEmpty(),
             count,
             pages);
     return IntStream.range(0, count)

@@ -44,7 +44,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
   private final String run;
   private final LogConfig log;
   private final Runnable onWork;
-  private final long rangePages;
+  private final SourceConfig config;
   private final Sessions sessions;
   private final CopyBoard board = new CopyBoard();
   private final Setbacks setbacks = new Setbacks(System::nanoTime);
@@ -64,7 +64,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
     this.run = run;
     this.log = log;
     this.onWork = onWork;
-    this.rangePages = RangePlanner.pagesPerRange(config);
+    this.config = config;
     this.sessions = new Sessions(new Connector(mirror, config));
     this.snapshots = new OpenSnapshots(board, new LockWatch(sessions, names), setbacks::excuse);
     this.refuser = new Refuser(sessions, names);
@@ -248,7 +248,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
     try {
       board.start(
           part,
-          RangePlanner.plan(snapshot, names, epoch, table, origin, part.part(), rangePages),
+          RangePlanner.plan(snapshot, names, epoch, table, origin, part.part(), config),
           setbacks.holdsOthers(part.table()));
       onWork.run();
     } catch (MirrorException e) {

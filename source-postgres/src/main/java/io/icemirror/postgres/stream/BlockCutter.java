@@ -140,6 +140,11 @@ final class BlockCutter {
     return lastChangeLsn;
   }
 
+  /** Returns how many blocks have been emitted. */
+  long blocks() {
+    return number;
+  }
+
   boolean inTransaction() {
     return begin != null;
   }

@@ -9,18 +9,18 @@ import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
+import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.schema.Filters;
 import io.icemirror.postgres.schema.SchemaTracker;
 import io.icemirror.postgres.schema.Tracked;
 import io.icemirror.postgres.values.PgType;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +33,7 @@ final class Dispatcher {
   private static final int NOTICE_FIELD = 1;
 
   private final Names names;
+  private final SourceConfig config;
   private final CatalogSession types;
   private final TableName notices;
   private final SchemaTracker tracker;
@@ -43,8 +44,7 @@ final class Dispatcher {
   /** Empty for a relation that is not mirrored, or is given up for the open transaction. */
   private final Map<Long, Optional<Route>> routes = new HashMap<>();
 
-  /** The leaves whose rows in the open transaction a snapshot will supersede. */
-  private final Set<Long> givenUp = new HashSet<>();
+  private final SnapshotRequests requests = new SnapshotRequests();
 
   private long noticesOid = -1;
   private long lastOid = -1;
@@ -58,12 +58,13 @@ final class Dispatcher {
   private @Nullable String inserted;
 
   Dispatcher(
-      Names names,
+      StreamSettings settings,
       Sessions sessions,
       SchemaTracker tracker,
       BlockCutter cutter,
       CatalogWatcher watcher) {
-    this.names = names;
+    this.names = settings.names();
+    this.config = settings.source();
     this.types = new CatalogSession(sessions, "types");
     this.notices = new TableName(names.common(), "notices");
     this.tracker = tracker;
@@ -98,16 +99,27 @@ final class Dispatcher {
       }
       return;
     }
-    Route route = routeFor(oid);
-    if (route != null && admits(route, message)) {
-      cutter.row(holding(route, message, List.of()), message);
+    row(message, List.of());
+  }
+
+  /** Takes a row that has all its route's columns, and passes its filter. */
+  void row(byte[] message, List<byte[]> outside) throws SQLException, InterruptedException {
+    Route route = routeFor(Messages.relationOf(message));
+    if (route == null || !admits(route, message)) {
+      return;
+    }
+    Route wide = holding(route, message, outside);
+    if (outside.isEmpty()) {
+      cutter.row(wide, message);
+    } else {
+      cutter.largeRow(wide.layout(), new RowRewriter.Row(message, outside));
     }
   }
 
   /**
    * Returns the route by which a row goes, after widening the columns that cannot hold its values.
    */
-  Route holding(Route route, byte[] message, List<byte[]> outside)
+  private Route holding(Route route, byte[] message, List<byte[]> outside)
       throws SQLException, InterruptedException {
     if (!route.gauge().isExceededBy(message, Messages.ROW_HEAD, outside)) {
       return route;
@@ -133,6 +145,12 @@ final class Dispatcher {
     return relation == noticesOid;
   }
 
+  /** Returns whether {@link #routeFor} has its answer already, and for later transactions too. */
+  boolean isRouted(long oid) {
+    Optional<Route> route = routes.get(oid);
+    return route != null && (route.isPresent() || !requests.leaves().contains(oid));
+  }
+
   /** Returns where a relation's rows go; null if they are passed over. */
   @Nullable Route routeFor(long oid) throws SQLException, InterruptedException {
     if (oid != lastOid) {
@@ -144,7 +162,7 @@ final class Dispatcher {
   }
 
   /** Returns whether a row message can be followed. If not, it asks for a snapshot. */
-  boolean admits(Route route, byte[] message) throws SQLException, InterruptedException {
+  private boolean admits(Route route, byte[] message) {
     byte kind = message[Messages.BODY];
     if (kind != 'I') {
       tracker.noteDelete(route.table());
@@ -198,9 +216,10 @@ final class Dispatcher {
     if (table == null) {
       return Optional.empty();
     }
-    Optional<Route> route = Route.of(relation, table, tracker.limits());
-    if (route.isEmpty() && givenUp.add(oid)) {
-      tracker.invalidate(table, oid, "its rows do not have the columns last described");
+    Optional<Route> route =
+        Route.of(relation, table, tracker.limits(), Filters.of(config, table.origin()));
+    if (route.isEmpty()) {
+      requests.giveUp(oid, "its rows do not have the columns last described");
     }
     return route;
   }
@@ -229,10 +248,17 @@ final class Dispatcher {
                 .toList());
   }
 
-  void giveUp(Route route, String reason) throws SQLException, InterruptedException {
-    if (givenUp.add(route.relation().oid())) {
-      tracker.invalidate(route.table(), route.relation().oid(), reason);
+  /** Has a snapshot supersede a relation's rows in the open transaction. */
+  void giveUp(Route route, String reason) {
+    requests.giveUp(route.relation().oid(), reason);
+  }
+
+  private void placeRequests() throws SQLException, InterruptedException {
+    Map<Long, String> due = requests.due(cutter.blocks());
+    if (!due.isEmpty()) {
+      due.forEach(tracker::invalidate);
       placeOperations();
+      requests.placedAfter(cutter.blocks());
     }
   }
 
@@ -249,7 +275,7 @@ final class Dispatcher {
       tracker.truncate(leaf);
       // The part is valid again, so a later row that cannot be read must ask for a snapshot anew.
       forget(leaf);
-      givenUp.remove(leaf);
+      requests.truncate(leaf);
     }
     placeOperations();
   }
@@ -270,6 +296,8 @@ final class Dispatcher {
     }
     Notice.Marker marker = notice.marker();
     if (marker == null) {
+      // The notice may end a table, which must not stay in the target with half a transaction.
+      placeRequests();
       tracker.accept(notice);
       schemaTouched = true;
       forgetOutdatedRoutes();
@@ -294,11 +322,15 @@ final class Dispatcher {
       tracker.endTransaction();
       placeOperations();
     }
+    boolean gaveUp = !requests.leaves().isEmpty();
+    if (gaveUp) {
+      placeRequests();
+    }
     cutter.commit(Messages.endOfCommit(message), Messages.timeOfCommit(message));
-    if (!givenUp.isEmpty()) {
+    if (gaveUp) {
       // A snapshot may come between this transaction and the next, whose rows must then ask again.
-      givenUp.forEach(this::forget);
-      givenUp.clear();
+      requests.leaves().forEach(this::forget);
+      requests.endTransaction();
       watcher.look();
     }
     if (schemaTouched) {

@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hands messages to the dispatcher, and deals with those that it cannot take as they come: large
+ * Hands messages on to the dispatcher, and deals with those that it cannot take as they come: large
  * rows, text that is not UTF-8, and transactions that Postgres cannot send.
  *
  * <p>Postgres ends the stream at a row whose text passes 1 GB, each time it gets there. The rest of
@@ -31,6 +31,7 @@ final class Intake {
 
   private final ReplicationChannel channel;
   private final Dispatcher dispatcher;
+  private final EvaluationQueue queue;
   private final BlockCutter cutter;
   private final KeepAlive keepAlive;
   private final @Nullable TextConverter converter;
@@ -45,9 +46,14 @@ final class Intake {
   private long repeated;
 
   Intake(
-      ReplicationChannel channel, Dispatcher dispatcher, BlockCutter cutter, KeepAlive keepAlive) {
+      ReplicationChannel channel,
+      Dispatcher dispatcher,
+      EvaluationQueue queue,
+      BlockCutter cutter,
+      KeepAlive keepAlive) {
     this.channel = channel;
     this.dispatcher = dispatcher;
+    this.queue = queue;
     this.cutter = cutter;
     this.keepAlive = keepAlive;
     this.converter = channel.converter().orElse(null);
@@ -64,7 +70,7 @@ final class Intake {
       changes++;
     }
     if (channel.unread() == 0 && converter == null && !replaying) {
-      dispatcher.accept(message);
+      queue.accept(message);
       return;
     }
     MessageBody rest = channel.takeUnread(keepAlive);
@@ -83,7 +89,7 @@ final class Intake {
     } else if (kind == 'I') {
       acceptNotice(message, rest);
     } else {
-      dispatcher.accept(message);
+      queue.accept(message);
     }
   }
 
@@ -95,7 +101,7 @@ final class Intake {
   }
 
   private void acceptOther(byte kind, byte[] message) throws SQLException, InterruptedException {
-    dispatcher.accept(
+    queue.accept(
         kind == 'R' && converter != null
             ? Messages.withNames(message, converter::convertWithMarks)
             : message);
@@ -107,29 +113,33 @@ final class Intake {
   private void acceptNotice(byte[] head, MessageBody rest)
       throws SQLException, IOException, InterruptedException {
     if (replaying || rest.remaining() > RowLimit.ROW_BYTES / 2) {
-      dispatcher.distrust(table -> true, "the description of a schema change could not be read");
+      queue
+          .drained()
+          .distrust(table -> true, "the description of a schema change could not be read");
       return;
     }
     byte[] sent = whole(head, rest);
     if (converter == null) {
-      dispatcher.accept(sent);
+      queue.accept(sent);
       return;
     }
     byte[] message = Messages.withValues(sent, converter::convertWithMarks);
-    dispatcher.accept(message);
+    queue.accept(message);
     String text = Messages.inserted(message, NOTICE_FIELD);
     if (text.indexOf(TextConverter.MARK) >= 0) {
       // The mark may stand in a new column's default, which must not pass for the rows' value.
-      dispatcher.distrust(
-          table -> text.contains(Long.toString(table)),
-          "a name or a default cannot be converted from %s to UTF-8"
-              .formatted(converter.encoding()));
+      queue
+          .drained()
+          .distrust(
+              table -> text.contains(Long.toString(table)),
+              "a name or a default cannot be converted from %s to UTF-8"
+                  .formatted(converter.encoding()));
     }
   }
 
   private void acceptRow(byte[] head, MessageBody rest)
       throws SQLException, IOException, InterruptedException {
-    Route route = dispatcher.routeFor(Messages.relationOf(head));
+    Route route = queue.routeFor(Messages.relationOf(head));
     if (route == null) {
       return;
     }
@@ -141,9 +151,9 @@ final class Intake {
         room.close();
       }
     } else if (replaying) {
-      dispatcher.giveUp(route, UNSENDABLE);
+      giveUp(route, UNSENDABLE);
     } else if (Messages.hasOnlyAscii(head)) {
-      dispatcher.accept(head);
+      queue.accept(head);
     } else {
       rewrite(route, head, MessageBody.of(head));
     }
@@ -168,30 +178,48 @@ final class Intake {
     try {
       RowRewriter.Row row = rewriter.rewrite(head, body);
       if (replaying) {
-        dispatcher.giveUp(route, UNSENDABLE);
-      } else if (row.outside().isEmpty()) {
-        dispatcher.accept(row.message());
-      } else if (dispatcher.admits(route, row.message())) {
-        cutter.largeRow(dispatcher.holding(route, row.message(), row.outside()).layout(), row);
+        giveUp(route, UNSENDABLE);
+      } else {
+        queue.row(route, row.message(), row.outside());
       }
     } catch (RowTooLargeException e) {
-      dispatcher.refuse(route, Objects.requireNonNull(e.getMessage()));
+      if (route.hidesRows()) {
+        // The snapshot refuses the table only if the row passes the filter.
+        giveUp(route, "a row is too large to be filtered in the stream");
+      } else {
+        refuse(route, Objects.requireNonNull(e.getMessage()));
+      }
     } catch (RowRewriter.UnreadableException e) {
       // The row may be gone again. If it is not, the snapshot fails, and that refuses the table.
-      dispatcher.giveUp(route, Objects.requireNonNull(e.getMessage()));
+      giveUp(route, Objects.requireNonNull(e.getMessage()));
+    }
+  }
+
+  /** The queued rows come first, and may leave the relation with another route, or with none. */
+  private void giveUp(Route route, String reason) throws SQLException, InterruptedException {
+    Route now = queue.drained().routeFor(route.relation().oid());
+    if (now != null) {
+      dispatcher.giveUp(now, reason);
+    }
+  }
+
+  private void refuse(Route route, String reason) throws SQLException, InterruptedException {
+    Route now = queue.drained().routeFor(route.relation().oid());
+    if (now != null) {
+      dispatcher.refuse(now, reason);
     }
   }
 
   /** Gets past the open transaction if Postgres cannot print one of its rows; else throws. */
   void recover(SQLException failure) throws SQLException, InterruptedException {
-    if (!cutter.inTransaction() || !Connector.isAboutValue(failure)) {
+    if (!queue.inTransaction() || !Connector.isAboutValue(failure)) {
       throw failure;
     }
     byte[] open = Objects.requireNonNull(begin);
     if (replaying) {
       LOG.warn("Copying every table again, because {}", UNSENDABLE);
-      dispatcher.distrust(table -> true, UNSENDABLE);
-      dispatcher.accept(Messages.commitOf(open));
+      queue.drained().distrust(table -> true, UNSENDABLE);
+      queue.accept(Messages.commitOf(open));
       resumeAfterTransaction();
     } else {
       LOG.warn("{}, so the tables that it changed after that row are copied again", UNSENDABLE);
@@ -203,6 +231,7 @@ final class Intake {
 
   private void resumeAfterTransaction() throws SQLException, InterruptedException {
     replaying = false;
+    queue.drain();
     cutter.flush();
     channel.restart(cutter.endLsn());
   }

@@ -53,6 +53,10 @@ final class Messages {
     return int64(message, BODY + 9) / 1000 + EPOCH_MILLIS;
   }
 
+  static long xidOfBegin(byte[] message) {
+    return Integer.toUnsignedLong(Wire.int32(message, BODY + 1 + 2 * Long.BYTES));
+  }
+
   static long commitLsnOfBegin(byte[] message) {
     return int64(message, BODY + 1);
   }

@@ -9,6 +9,12 @@ import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.RowProbe;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
+import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.expression.CheckedFilter;
+import io.icemirror.postgres.expression.RowFilter;
+import io.icemirror.postgres.expression.SqlText;
+import io.icemirror.postgres.expression.UnusableExpressionException;
+import io.icemirror.postgres.schema.Filters;
 import io.icemirror.postgres.schema.Origin;
 import io.icemirror.postgres.schema.Tracked;
 import java.sql.Connection;
@@ -29,6 +35,9 @@ final class Probations {
   /** A probe reads the whole table, so the pause after it is this many times as long. */
   private static final int PAUSE_PER_PROBE = 50;
 
+  /** A filter may never return, and the probes of all other tables would wait for it. */
+  private static final Duration FILTERED_PROBE = Duration.ofMinutes(30);
+
   /** The time for a probe that a command is waiting for. */
   private static final Duration QUICK_PROBE = Duration.ofSeconds(2);
 
@@ -41,6 +50,7 @@ final class Probations {
   private record Schedule(Duration pause, long dueNanos, boolean waiting) {}
 
   private final Names names;
+  private final SourceConfig config;
   private final TargetLimits limits;
   private final Map<TableName, Schedule> schedules = new ConcurrentHashMap<>();
 
@@ -50,6 +60,7 @@ final class Probations {
    */
   Probations(StreamSettings settings, List<Tracked> refused) {
     this.names = settings.names();
+    this.config = settings.source();
     this.limits = settings.limits();
     refused.forEach(
         table ->
@@ -84,7 +95,11 @@ final class Probations {
   /** Probes a table for as long as that takes, and readmits it if nothing is found. */
   void probe(Connection connection, Tracked table) throws SQLException {
     long began = System.nanoTime();
-    boolean readmitted = readmit(connection, table, Duration.ZERO);
+    boolean readmitted =
+        readmit(
+            connection,
+            table,
+            Filters.of(config, table.origin()).hidesRows() ? FILTERED_PROBE : Duration.ZERO);
     long now = System.nanoTime();
     schedules.compute(
         table.shape().source(),
@@ -121,15 +136,27 @@ final class Probations {
             .filter(column -> isMirrored(known.origin(), column))
             .map(Attribute::name)
             .toList();
-    Queries.execute(
-        connection,
-        "BEGIN READ ONLY; SET LOCAL lock_timeout = '1s'; SET LOCAL statement_timeout = "
-            + limit.toMillis());
+    CheckedFilter filter;
+    try {
+      filter =
+          RowFilter.of(table, Filters.of(config, known.origin()).conditions()).check(connection);
+    } catch (UnusableExpressionException e) {
+      // The next look at the catalog refuses the table for that, and says so.
+      catalog.announce(Notice.readmission(oid));
+      return true;
+    }
     boolean clear;
     try {
-      clear = RowProbe.objection(connection, table, columns, limits).isEmpty();
+      Queries.execute(
+          connection,
+          "BEGIN; SET LOCAL lock_timeout = '1s';"
+              + filter.preparation()
+              + "SET LOCAL statement_timeout = "
+              + limit.toMillis());
+      String rows = SqlText.forDriver(filter.condition(connection));
+      clear = RowProbe.objection(connection, table, columns, rows, limits).isEmpty();
     } finally {
-      Queries.execute(connection, "ROLLBACK");
+      Queries.execute(connection, CheckedFilter.UNDO);
     }
     if (clear) {
       catalog.announce(Notice.readmission(oid));

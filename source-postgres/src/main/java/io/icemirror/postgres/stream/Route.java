@@ -1,10 +1,14 @@
 package io.icemirror.postgres.stream;
 
+import io.icemirror.core.model.Column;
 import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
+import io.icemirror.postgres.expression.Formula;
+import io.icemirror.postgres.expression.Recipe;
+import io.icemirror.postgres.expression.RowFilter;
 import io.icemirror.postgres.rows.RelationLayout;
 import io.icemirror.postgres.rows.RowGauge;
 import io.icemirror.postgres.schema.Tracked;
@@ -14,14 +18,18 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the rows of a relation go, as long as neither it nor its table's description changes.
  *
+ * @param relation with the generated columns that its rows are given, after the others
+ * @param recipe what Postgres must evaluate for each row; null if nothing
  * @param identifiesRows whether its updates and deletes say enough to find the row in the target
  */
 record Route(
@@ -30,21 +38,44 @@ record Route(
     RelationLayout layout,
     byte[] layoutJson,
     RowGauge gauge,
+    @Nullable Recipe recipe,
     boolean identifiesRows) {
-  /** Returns the route; empty unless the relation has exactly the described columns. */
-  static Optional<Route> of(Messages.Relation relation, Tracked table, TargetLimits limits) {
+  /**
+   * Returns the route; empty unless the relation has exactly the described columns, but for
+   * generated ones.
+   */
+  static Optional<Route> of(
+      Messages.Relation streamed, Tracked table, TargetLimits limits, RowFilter filter) {
     // A partition may hold the same columns in another order.
     Map<String, Attribute> described =
         table.table().liveColumns().stream()
-            .filter(Attribute::streamed)
             .collect(Collectors.toMap(Attribute::name, Function.identity()));
+    Set<String> lacking = new HashSet<>(described.keySet());
+    streamed.fields().forEach(field -> lacking.remove(field.name()));
+    List<Formula> formulas =
+        table.table().leaf(streamed.oid()).stream()
+            .flatMap(leaf -> Formula.of(table.table(), leaf).stream())
+            .filter(formula -> lacking.contains(formula.column()))
+            .toList();
+    formulas.forEach(formula -> lacking.remove(formula.column()));
+    if (!lacking.isEmpty()) {
+      return Optional.empty();
+    }
+    Recipe recipe =
+        Recipe.of(
+            streamed.oid(),
+            formulas,
+            name ->
+                table.origin().fieldOf(Objects.requireNonNull(described.get(name)).number()) != 0,
+            filter);
+    Messages.Relation relation = recipe == null ? streamed : completed(streamed, recipe, described);
     List<Integer> fields = new ArrayList<>();
 
     TableShape shape = table.shape();
     Set<Integer> keyLeft = new HashSet<>(shape.key());
     shape.partitionColumn().ifPresent(partition -> keyLeft.remove(partition.id()));
     for (Messages.Field sent : relation.fields()) {
-      Attribute column = described.remove(sent.name());
+      Attribute column = described.get(sent.name());
       if (column == null
           || column.declaredType() != sent.type()
           || column.declaredTypmod() != sent.typmod()) {
@@ -56,9 +87,6 @@ record Route(
       if (sent.identity()) {
         keyLeft.remove(field);
       }
-    }
-    if (!described.isEmpty()) {
-      return Optional.empty();
     }
     Map<Integer, Reading> readings = table.origin().readings();
     RowGauge gauge =
@@ -86,6 +114,34 @@ record Route(
             layout,
             Json.bytes(layout),
             gauge,
+            recipe,
             byKey || (relation.fullIdentity() && (shape.wholeRows() || !shape.key().isEmpty()))));
+  }
+
+  private static Messages.Relation completed(
+      Messages.Relation streamed, Recipe recipe, Map<String, Attribute> described) {
+    List<Messages.Field> fields = new ArrayList<>(streamed.fields());
+    for (Formula output : recipe.outputs()) {
+      Attribute column = Objects.requireNonNull(described.get(output.column()));
+      fields.add(
+          new Messages.Field(
+              streamed.fullIdentity(),
+              column.name(),
+              column.declaredType(),
+              column.declaredTypmod()));
+    }
+    return new Messages.Relation(streamed.oid(), streamed.name(), streamed.fullIdentity(), fields);
+  }
+
+  /**
+   * Returns the column that takes the value at a place in a tuple; null if that is not mirrored.
+   */
+  @Nullable Column columnAt(int place) {
+    int field = layout.fields().get(place);
+    return field == 0 ? null : layout.shape().field(field);
+  }
+
+  boolean hidesRows() {
+    return recipe != null && recipe.filter().hidesRows();
   }
 }

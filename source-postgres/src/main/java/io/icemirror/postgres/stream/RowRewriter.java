@@ -12,11 +12,13 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,8 @@ final class RowRewriter {
     }
   }
 
+  static final String INPUT_TOO_LARGE = "a value is too large to be evaluated in the stream";
+
   private static final int ALWAYS_INSIDE_BYTES = 1 << 10;
   private static final int HEX_PREFIX = 2;
 
@@ -47,6 +51,9 @@ final class RowRewriter {
   /** For each value of a tuple, its column; null if that is not mirrored. */
   private final List<@Nullable Column> columns = new ArrayList<>();
 
+  /** The places of the values that an expression may read. */
+  private final BitSet inputs = new BitSet();
+
   RowRewriter(Route route, TargetLimits limits, @Nullable TextConverter converter) {
     this.route = route;
     this.converter = converter;
@@ -55,6 +62,10 @@ final class RowRewriter {
     Map<Integer, Column> byField = new HashMap<>();
     layout.shape().columns().forEach(column -> byField.put(column.id(), column));
     layout.fields().forEach(field -> columns.add(byField.get(field)));
+    Set<String> read = route.recipe() == null ? Set.of() : route.recipe().mayRead();
+    for (int place = 0; place < columns.size(); place++) {
+      inputs.set(place, read.contains(route.relation().fields().get(place).name()));
+    }
   }
 
   Route route() {
@@ -108,6 +119,8 @@ final class RowRewriter {
         if (kind == 'u' || kind == 'n') {
           out.writeByte(kind);
           sizes[place] = kind == 'u' ? sizes[place] : 0;
+        } else if (column == null && kind == 't' && inputs.get(place)) {
+          readHiddenInput(body.readInt());
         } else if (column == null) {
           body.skip(body.readInt());
           out.writeByte('n');
@@ -127,6 +140,26 @@ final class RowRewriter {
       }
     }
 
+    /** An excluded value that an expression needs goes as far as the evaluation. */
+    private void readHiddenInput(int length)
+        throws IOException, SQLException, InterruptedException, UnreadableException {
+      if (length > RowLimit.GROWING_VALUE_BYTES) {
+        throw new UnreadableException(INPUT_TOO_LARGE);
+      }
+      byte[] text = new byte[length];
+      body.read(text, 0, length);
+      if (converter != null) {
+        long converted = converter.convertedLength(text);
+        if (converted < 0) {
+          throw new UnreadableException(
+              "a value that an expression reads cannot be converted from %s to UTF-8"
+                  .formatted(converter.encoding()));
+        }
+        text = converter.convert(text, (int) converted);
+      }
+      put(text);
+    }
+
     /** Returns the value's size as {@link RowLimit} counts it. */
     private long readValue(Column column, int length)
         throws IOException, SQLException, InterruptedException, UnreadableException {
@@ -142,6 +175,11 @@ final class RowRewriter {
       if (converter != null && !hex) {
         text = convert(converter, column, text);
       }
+      put(text);
+      return hex ? size : text.length;
+    }
+
+    private void put(byte[] text) throws IOException {
       if (fitsInside(text.length)) {
         out.writeByte('t');
         out.writeInt(text.length);
@@ -149,7 +187,6 @@ final class RowRewriter {
       } else {
         putOutside(text);
       }
-      return hex ? size : text.length;
     }
 
     private byte[] convert(TextConverter from, Column column, byte[] text)

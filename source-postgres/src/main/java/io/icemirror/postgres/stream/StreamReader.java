@@ -11,7 +11,9 @@ import io.icemirror.core.runtime.Loop;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.expression.Evaluator;
 import io.icemirror.postgres.rows.ChangeWriter;
+import io.icemirror.postgres.rows.RowLimit;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -160,6 +162,7 @@ public final class StreamReader implements AutoCloseable {
     private final CatalogWatcher watcher;
     private final BlockCutter cutter;
     private final LargeRowWriter largeRows;
+    private final EvaluationQueue queue;
     private final Intake intake;
     private final Confirmer confirmer;
     private final long epoch;
@@ -178,9 +181,14 @@ public final class StreamReader implements AutoCloseable {
       largeRows =
           new LargeRowWriter(new ChangeWriter(lake, epoch, settings.codecs()), this::keepAlive);
       cutter = new BlockCutter(epoch, claim.state().endLsn(), this::emit, largeRows);
-      Dispatcher dispatcher =
-          new Dispatcher(settings.names(), sessions, claim.tracker(), cutter, watcher);
-      intake = new Intake(channel, dispatcher, cutter, this::keepAlive);
+      Dispatcher dispatcher = new Dispatcher(settings, sessions, claim.tracker(), cutter, watcher);
+      queue =
+          new EvaluationQueue(
+              dispatcher,
+              cutter,
+              new Evaluator(sessions, RowLimit.GROWING_VALUE_BYTES),
+              this::keepAlive);
+      intake = new Intake(channel, dispatcher, queue, cutter, this::keepAlive);
       confirmer = new Confirmer(channel, watching);
       int timeout = channel.connection().getNetworkTimeout();
       silenceMillis = timeout == 0 ? Long.MAX_VALUE : timeout;
@@ -193,6 +201,9 @@ public final class StreamReader implements AutoCloseable {
         int count = readSome();
         long now = System.currentTimeMillis();
         heardAt = count > 0 ? now : heardAt;
+        if (!queue.inTransaction()) {
+          queue.drainIfDue();
+        }
         if (now - flushedAt >= FLUSH_MILLIS && !cutter.inTransaction()) {
           cutter.flush();
           flushedAt = now;
@@ -210,7 +221,7 @@ public final class StreamReader implements AutoCloseable {
     private int readSome() throws SQLException, IOException, InterruptedException {
       int count = 0;
       while (count < MESSAGES_BETWEEN_CHORES
-          || (cutter.inTransaction() && count < 8 * MESSAGES_BETWEEN_CHORES)) {
+          || (queue.inTransaction() && count < 8 * MESSAGES_BETWEEN_CHORES)) {
         byte[] message = poll();
         if (message == null) {
           return Math.min(count, MESSAGES_BETWEEN_CHORES - 1);
@@ -220,7 +231,7 @@ public final class StreamReader implements AutoCloseable {
         if (message[0] == 'w') {
           intake.accept(message);
         } else {
-          cutter.passed(Messages.int64(message, 1));
+          queue.passed(Messages.int64(message, 1));
           reportedAt = message[message.length - 1] == 0 ? reportedAt : 0;
         }
       }
@@ -281,6 +292,7 @@ public final class StreamReader implements AutoCloseable {
 
     @Override
     public void close() {
+      queue.close();
       largeRows.close();
     }
   }

@@ -12,6 +12,8 @@ import io.icemirror.postgres.catalog.SourceTable.Leaf;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.install.Publication;
 import io.icemirror.postgres.schema.Commentary;
+import io.icemirror.postgres.schema.ExpressionCheck;
+import io.icemirror.postgres.schema.Origin;
 import io.icemirror.postgres.schema.SchemaTracker.Known;
 import io.icemirror.postgres.schema.Tracked;
 import java.sql.Connection;
@@ -119,6 +121,10 @@ final class Survey {
     if ((!config.manage() || outcome.denied().contains(table.oid()))
         && !table.leaves().stream().allMatch(Leaf::published)) {
       denial = UNPUBLISHED;
+    }
+    if (denial == null) {
+      Origin origin = before == null ? null : before.table().origin();
+      denial = ExpressionCheck.refusal(connection, config, table, origin).orElse(null);
     }
     Set<Long> leaves = table.leaves().stream().map(Leaf::oid).collect(Collectors.toSet());
     return Description.found(
