@@ -22,7 +22,7 @@ class EncodingTest {
     mirror.close();
   }
 
-  private void recreateIn(String encoding) {
+  static void recreateIn(TestMirror mirror, String encoding) {
     mirror
         .database()
         .server()
@@ -38,7 +38,7 @@ class EncodingTest {
   @CsvSource({"WIN1252, €é, 81", "EUC_JP, 表ｱ丂, a9a1", "SQL_ASCII, é表, ff"})
   void textArrivesExactlyAndBadBytesCostAtMostOneSnapshot(
       String encoding, String text, String bad) {
-    recreateIn(encoding);
+    recreateIn(mirror, encoding);
     mirror.tables(
         List.of(
             new TableSpec(
@@ -77,7 +77,7 @@ class EncodingTest {
 
   @Test
   void aTableThatHoldsABadByteIsRefusedUntilItIsGone() {
-    recreateIn("WIN1252");
+    recreateIn(mirror, "WIN1252");
     mirror.write("CREATE TABLE app.t (id int, v text); CREATE TABLE app.ticks (n int)");
     mirror.startAndCatchUp();
     mirror.write(
@@ -96,7 +96,7 @@ class EncodingTest {
 
   @Test
   void namesThatCannotBeConvertedStopNoOtherTable() {
-    recreateIn("WIN1252");
+    recreateIn(mirror, "WIN1252");
     mirror.write(
         """
         DO $$ BEGIN

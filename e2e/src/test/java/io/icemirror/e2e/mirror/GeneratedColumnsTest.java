@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TableName;
-import io.icemirror.core.model.TableState;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.postgres.PostgresAdmin;
 import io.icemirror.postgres.config.TablePattern;
@@ -202,7 +201,7 @@ class GeneratedColumnsTest {
   }
 
   @Test
-  void aRoleThatCannotActAsTheOwnerComputesOnlyWhatRunsNobodysCode() {
+  void aRoleThatMayOnlyReplicateAndReadBorrowsTheOwnersRights() {
     assumeTrue(version < 18);
     String role = mirror.name() + "_reader";
     write(
@@ -210,10 +209,12 @@ class GeneratedColumnsTest {
         CREATE ROLE @owner;
         CREATE ROLE %s LOGIN REPLICATION PASSWORD 'secret' IN ROLE pg_read_all_data;
         GRANT ALL ON SCHEMA app TO @owner;
+        CREATE FUNCTION app.role_of(int, text) RETURNS text LANGUAGE plpgsql IMMUTABLE
+          AS 'BEGIN RETURN current_user || $1 || $2; END';
+        CREATE TABLE app.admins (id int PRIMARY KEY, seen text GENERATED ALWAYS AS (app.role_of(id, '')) STORED);
         SET ROLE @owner;
-        CREATE FUNCTION app.twice(int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT $1 * 2';
         CREATE TABLE app.plain (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED);
-        CREATE TABLE app.coded (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (app.twice(id)) STORED);
+        CREATE TABLE app.coded (v text, id int PRIMARY KEY, seen varchar(99) GENERATED ALWAYS AS (app.role_of(id, v)) STORED);
         """
             .formatted(role));
     mirror.url(Secret.literal(database.url(role, "secret"))).unmanaged();
@@ -221,16 +222,52 @@ class GeneratedColumnsTest {
       mirror.write(admin.setupScript());
     }
     mirror.startAndCatchUp();
-    assertThat(mirror.state().refusedTables())
-        .extracting(TableState::refusal)
-        .singleElement()
-        .asString()
-        .contains("generated column twice", "GRANT " + mirror.name() + "_owner TO " + role);
-    write("GRANT @owner TO " + role);
-    mirror.catchUp();
     long since = mirror.state().position();
-    write("INSERT INTO app.plain VALUES (1); INSERT INTO app.coded VALUES (2)");
-    mirror.assertMirrored();
+    write(
+        "INSERT INTO app.plain VALUES (1); INSERT INTO app.coded VALUES ('x', 2), (NULL, 3); INSERT INTO app.admins VALUES (4)");
+    mirror.catchUp();
     assertThat(reasonsSince(since)).isEmpty();
+    assertThat(
+            mirror.query(
+                "SELECT twice::text FROM app.plain UNION ALL SELECT seen FROM app.coded UNION ALL SELECT seen FROM app.admins"))
+        .containsExactlyInAnyOrder("2", mirror.name() + "_owner2x", "null", role + "4");
+  }
+
+  @Test
+  void inputsAreConvertedFromTheDatabasesEncoding() {
+    EncodingTest.recreateIn(mirror, "WIN1252");
+    write(
+        """
+        CREATE TABLE app.t (id int PRIMARY KEY, "prénom" text, hidden text,
+          joined text GENERATED ALWAYS AS ("prénom" || '€' || hidden) @kind, size int GENERATED ALWAYS AS (octet_length(hidden)) @kind)
+        """);
+    mirror.tables(
+        List.of(
+            new TableSpec(
+                TablePattern.parse("app.t"), List.of(), List.of("hidden"), Map.of(), List.of(), "\"prénom\" <> 'Zoë'")));
+    mirror.startAndCatchUp();
+    long since = mirror.state().position();
+    write("INSERT INTO app.t VALUES (1, 'a', 'b'), (2, 'Zoë', 'c'), (3, 'Léa', 'œ'), (4, 'd', 'e')");
+    mirror.catchUp();
+    assertThat(mirror.query("SELECT joined, size FROM app.t ORDER BY id"))
+        .containsExactly("a€b|1", "Léa€œ|1", "d€e|1");
+    assertThat(reasonsSince(since)).isEmpty();
+  }
+
+  @Test
+  void anExpressionThatNeverReturnsCostsOnlyItsTable() {
+    assumeTrue(version < 18);
+    write(
+        """
+        CREATE FUNCTION app.stall(int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN
+          PERFORM pg_sleep(600) WHERE current_setting('transaction_read_only')::boolean; RETURN $1; END $$;
+        CREATE TABLE app.t (id int PRIMARY KEY, same int GENERATED ALWAYS AS (app.stall(id)) STORED);
+        CREATE TABLE app.other (id int PRIMARY KEY);
+        """);
+    mirror.startAndCatchUp();
+    long since = mirror.state().position();
+    write("INSERT INTO app.t VALUES (1); INSERT INTO app.other VALUES (1); INSERT INTO app.t VALUES (2)");
+    mirror.assertMirrored();
+    assertThat(reasonsSince(since)).first().asString().contains("took more than");
   }
 }

@@ -79,7 +79,7 @@ public final class CheckedFilter {
               function(calls.size()),
               condition.inputs().stream()
                   .map(Expression.Input::name)
-                  .map(condition.owner() == null ? value : text)
+                  .map(condition.rights() == null ? value : text)
                   .toList()));
     }
     return calls.isEmpty() ? "true" : String.join(" AND ", calls);

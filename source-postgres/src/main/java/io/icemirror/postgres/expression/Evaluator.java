@@ -49,6 +49,7 @@ public final class Evaluator {
   private static final long USUAL_NANOS = 1_000_000_000;
 
   private final Sessions sessions;
+  private final Names names;
   private final long mostBytes;
 
   // Parts are kept apart from queries, so that a change to one column needs no lock for the others.
@@ -59,8 +60,9 @@ public final class Evaluator {
   private @Nullable Connection connection;
 
   /** {@code mostBytes} limits the results for one row. */
-  public Evaluator(Sessions sessions, long mostBytes) {
+  public Evaluator(Sessions sessions, Names names, long mostBytes) {
     this.sessions = sessions;
+    this.names = names;
     this.mostBytes = mostBytes;
   }
 
@@ -156,7 +158,7 @@ public final class Evaluator {
     Map<Formula, Expression> compiled = new LinkedHashMap<>();
     for (Formula formula : recipe.formulas()) {
       Expression expression = formulas.get(formula);
-      compiled.put(formula, expression == null ? formula.compile(open) : expression);
+      compiled.put(formula, expression == null ? formula.compile(open, names) : expression);
     }
     formulas.putAll(compiled);
     query = new BatchQuery(recipe, filter, compiled);

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * An expression as Postgres prints it, and the SQL that evaluates it.
  *
  * @param type the type of its result, with the modifier; null for a condition
- * @param owner whose rights it runs with; null if it can run nobody's code
+ * @param rights null if it can run nobody's code
  */
-record Expression(String text, List<Input> inputs, @Nullable String type, @Nullable Owner owner) {
+record Expression(String text, List<Input> inputs, @Nullable String type, @Nullable Rights rights) {
   /**
    * A column that an expression reads.
    *
@@ -23,22 +23,21 @@ record Expression(String text, List<Input> inputs, @Nullable String type, @Nulla
 
   /** Returns the statement that must precede {@link #call} in its transaction, if any. */
   String definition(String function) {
-    if (owner == null) {
+    if (rights == null) {
       return "";
     }
     List<String> arguments =
         IntStream.rangeClosed(1, inputs.size()).mapToObj(place -> "$1[" + place + "]").toList();
-    return owner.define(
-        function + "(text[])", type == null ? "boolean" : "text", "sql", query(arguments));
+    return rights.define(function, type == null ? "boolean" : "text", query(arguments));
   }
 
   /**
    * Returns SQL for a condition's truth, which is never null, or else for the text of the result.
    *
-   * @param arguments SQL for each input: its text or, if there is no {@link #owner}, also its value
+   * @param arguments SQL for each input: its text or, if it needs no {@link #rights}, also its value
    */
   String call(String function, List<String> arguments) {
-    return owner == null
+    return rights == null
         ? "(" + query(arguments) + ")"
         : "pg_temp.%s(ARRAY[%s]::text[])".formatted(function, String.join(", ", arguments));
   }

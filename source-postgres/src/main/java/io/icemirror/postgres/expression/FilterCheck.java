@@ -61,7 +61,9 @@ final class FilterCheck {
               .orElseThrow(() -> faulty("needs a table or a type that is gone"));
       makeTable(around);
       Parsed parsed = parse();
-      around.requireSafe(connection, parsed.tree(), "Its where", "do without that");
+      if (around.isUnsafe(connection, parsed.tree())) {
+throw around.unsafe("Its where", "do without that");
+}
       // Postgres tests immutability only here, and on the way calls functions of constants.
       alter("ADD \"icemirror filter\" boolean GENERATED ALWAYS AS (%s\n) STORED");
       return new Expression(

@@ -2,6 +2,7 @@ package io.icemirror.postgres.expression;
 
 import io.icemirror.core.model.Json;
 import io.icemirror.postgres.catalog.Generation;
+import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A generated column of one leaf, with all that is needed to compute it.
@@ -31,7 +33,7 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
           FROM pg_attribute WHERE attrelid = adrelid
            AND attnum IN (SELECT m[1]::int2 FROM regexp_matches(adbin::text, ':varattno (-?[0-9]+)', 'g') m)) inputs (numbers, names),
         LATERAL (SELECT jsonb_build_object(
-          'text', CASE WHEN ? THEN pg_get_expr(adbin, adrelid) ELSE '' END, 'tree', adbin::text, 'numbers', numbers, 'names', names,
+          'text', CASE WHEN ? THEN pg_get_expr(adbin, adrelid) ELSE '' END, 'tree', adbin::text, 'number', adnum, 'numbers', numbers, 'names', names,
           'type', (SELECT format_type(t.oid, CASE WHEN typmodin = 0 THEN -1 ELSE ? END) FROM pg_type t WHERE t.oid = ?::oid))) f (found)
        WHERE adrelid = ?::oid AND left(encode(sha256(convert_to(adbin::text, 'SQL_ASCII')), 'hex'), 16) = ?
          AND found ->> 'text' IS NOT NULL AND found ->> 'type' IS NOT NULL
@@ -39,7 +41,7 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
           .formatted(StoredText.of("found"));
 
   /** The expression as the catalog has it now, with its inputs' numbers and names in the leaf. */
-  record Found(String text, String tree, List<Integer> numbers, List<String> names, String type) {}
+  record Found(String text, String tree, int number, List<Integer> numbers, List<String> names, String type) {}
 
   /** Returns the formulas of a leaf's generated columns that the stream leaves out. */
   public static List<Formula> of(SourceTable table, SourceTable.Leaf leaf) {
@@ -69,28 +71,27 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
   }
 
   /** Throws if the connected role may not compute it. It takes no lock. */
-  public void requireSafe(Connection connection) throws SQLException, UnusableExpressionException {
+  public void requireSafe(Connection connection, Names names) throws SQLException, UnusableExpressionException {
     Found found = find(connection, false).orElse(null);
     Surroundings around = found == null ? null : surroundings(connection, found).orElse(null);
     if (found != null && around != null) {
-      requireSafe(connection, found, around);
+      rights(connection, names, found, around);
     }
   }
 
   /** Returns the expression, whose inputs are those of the generation under their present names. */
-  Expression compile(Connection connection) throws SQLException, UnusableExpressionException {
+  Expression compile(Connection connection, Names names) throws SQLException, UnusableExpressionException {
     Trial trial = new Trial(connection);
     try (trial) {
       Found found = find(connection, true).orElseThrow(this::gone);
       Surroundings around = surroundings(connection, found).orElseThrow(this::gone);
-      requireSafe(connection, found, around);
       return new Expression(
           found.text(),
           IntStream.range(0, inputTypes.size())
               .mapToObj(i -> new Expression.Input(found.names().get(i), around.types().get(i)))
               .toList(),
           found.type(),
-          around.rightsFor(found.text() + "::" + found.type()));
+          rights(connection, names, found, around));
     }
   }
 
@@ -115,13 +116,16 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
         inputTypes.stream().mapToLong(Long::longValue).toArray());
   }
 
-  private void requireSafe(Connection connection, Found found, Surroundings around)
+  private @Nullable Rights rights(Connection connection, Names names, Found found, Surroundings around)
       throws SQLException, UnusableExpressionException {
-    around.requireSafe(
-        connection,
-        found.tree(),
-        "Its generated column " + column(),
-        "hide the column with exclude-columns");
+    if (!around.isUnsafe(connection, found.tree())) {
+      return around.rightsFor(found.text() + "::" + found.type());
+    }
+    Loan loan = new Loan(names, leaf, found.number(), generation.digest());
+    if (!loan.isAvailable(connection)) {
+      throw around.unsafe("Its generated column " + column(), "hide the column with exclude-columns");
+    }
+    return loan;
   }
 
   private UnusableExpressionException gone() {

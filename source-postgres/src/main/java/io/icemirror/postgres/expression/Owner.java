@@ -7,26 +7,34 @@ import io.icemirror.postgres.catalog.Names;
  *
  * @param searchPath where the application's functions are likely to find those that they call
  */
-record Owner(long relation, String searchPath) {
+record Owner(long relation, String searchPath) implements Rights {
   /** Keeps the event triggers of every mirror from describing what will be rolled back. */
   static final String QUIETLY =
       "SET LOCAL icemirror.busy = on; SET LOCAL check_function_bodies = off;";
 
-  /** Returns the statement that makes a temporary function with the owner's rights. */
-  String define(String signature, String result, String language, String body) {
-    return block(
-        create(signature, result, language, body) + handOver("FUNCTION pg_temp." + signature));
+  @Override
+  public String define(String function, String result, String query) {
+    String signature = function + "(text[])";
+    return block(create(signature, result, "sql", query) + handOver("FUNCTION pg_temp." + signature));
   }
 
-  /** Returns the statement that makes such a function, but with the connected role's rights. */
+  /** Returns the statement that makes a temporary function with the connected role's rights. */
   String create(String signature, String result, String language, String body) {
     return "CREATE FUNCTION pg_temp.%s RETURNS %s LANGUAGE %s SECURITY DEFINER SET search_path = %s AS %s;"
         .formatted(signature, result, language, searchPath, Names.literal(body));
   }
 
-  /** Returns the PL/pgSQL that gives an object to the owner. It fails if the table is gone. */
+  /**
+   * Returns the PL/pgSQL that gives an object to the owner. It fails if the table is gone. A lesser
+   * role keeps the object if the owner is a superuser, since it has fewer rights already.
+   */
   String handOver(String object) {
-    return "EXECUTE %s || (SELECT relowner::regrole::text FROM pg_catalog.pg_class WHERE oid = '%s');"
+    return """
+        IF pg_catalog.current_setting('is_superuser') = 'on' OR NOT EXISTS (
+            SELECT FROM pg_catalog.pg_class c JOIN pg_catalog.pg_roles r ON r.oid = relowner WHERE c.oid = '%2$s' AND rolsuper) THEN
+          EXECUTE %1$s || (SELECT relowner::regrole::text FROM pg_catalog.pg_class WHERE oid = '%2$s');
+        END IF;
+        """
         .formatted(Names.literal("ALTER " + object + " OWNER TO "), relation);
   }
 

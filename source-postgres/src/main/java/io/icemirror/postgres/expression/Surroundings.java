@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param types in SQL, with their collations. A domain is replaced by its base type, since a stored
  *     value need not meet a constraint that came later
- * @param lendable whether the connected role can have a function run as the table's owner
+ * @param lendable whether the connected role can have a function run with no more rights than the table's owner
  * @param grant the statement that would let it
  */
 record Surroundings(
@@ -36,8 +36,11 @@ record Surroundings(
           (SELECT string_agg(DISTINCT typnamespace::regnamespace::text, ', ') FROM based), 'pg_temp'),
         'lendable', current_setting('is_superuser') = 'on' OR pg_has_role(relowner, 'USAGE')
           AND pg_has_role(relowner, CASE WHEN current_setting('server_version_num')::int >= 160000 THEN 'SET' ELSE 'MEMBER' END)
-          AND has_database_privilege(relowner, current_database(), 'TEMP'),
-        'grant', CASE WHEN pg_has_role(relowner, 'USAGE') AND NOT has_database_privilege(relowner, current_database(), 'TEMP')
+          AND has_database_privilege(relowner, current_database(), 'TEMP')
+          OR has_database_privilege(current_database(), 'TEMP') AND (SELECT rolsuper FROM pg_roles WHERE oid = relowner),
+        'grant', CASE WHEN (SELECT rolsuper FROM pg_roles WHERE oid = relowner)
+          THEN format('GRANT TEMP ON DATABASE %%I TO %%I', current_database(), current_user)
+          WHEN pg_has_role(relowner, 'USAGE') AND NOT has_database_privilege(relowner, current_database(), 'TEMP')
           THEN format('GRANT TEMP ON DATABASE %%I TO %%s', current_database(), relowner::regrole)
           ELSE format('GRANT %%s TO %%I', relowner::regrole, current_user) END) found
        WHERE c.oid = ?::oid
@@ -85,20 +88,21 @@ record Surroundings(
     return builtIn || !lendable ? null : owner();
   }
 
-  /**
-   * Throws if a parsed expression runs code that could get no lesser rights than the job's own.
-   *
-   * @param subject names the expression in the message
-   * @param otherwise a second remedy
-   */
-  void requireSafe(Connection connection, String tree, String subject, String otherwise)
-      throws SQLException, UnusableExpressionException {
+  /** Returns whether a parsed expression runs code, and the connected role cannot restrain that. */
+  boolean isUnsafe(Connection connection, String tree) throws SQLException {
     String[] plainTypes =
         types.stream().map(type -> type.replaceFirst(" COLLATE .*", "")).toArray(String[]::new);
-    if (!lendable && Queries.holds(connection, RUNS_CODE, plainTypes, tree, tree)) {
-      throw new UnusableExpressionException(
-          "%s uses a function or a type that may run only with the rights of the table's owner. Run %s; or %s."
-              .formatted(subject, grant, otherwise));
-    }
+    return !lendable && Queries.holds(connection, RUNS_CODE, plainTypes, tree, tree);
+  }
+
+  /**
+   * Words the refusal of such an expression.
+   *
+   * @param otherwise a second remedy
+   */
+  UnusableExpressionException unsafe(String subject, String otherwise) {
+    return new UnusableExpressionException(
+        "%s uses a function or a type that may run only with the rights of the table's owner. Run %s; or %s."
+            .formatted(subject, grant, otherwise));
   }
 }

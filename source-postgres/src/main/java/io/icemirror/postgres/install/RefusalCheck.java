@@ -92,7 +92,7 @@ public final class RefusalCheck {
                   Queries.text(connection, query, table.oid()).orElseThrow(), Oddity[].class));
       Optional<String> unfollowable =
           ExpressionCheck.refusal(
-              connection,
+              connection, names,
               config,
               (installed
                       ? catalog.describe(table.oid(), table.oid())

@@ -155,6 +155,7 @@ final class Script {
         Stream.of(
                 "relations.sql",
                 "describe.sql",
+                "lend.sql",
                 "identity.sql",
                 "publish.sql",
                 "trigger.sql",

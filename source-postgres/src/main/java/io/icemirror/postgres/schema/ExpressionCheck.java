@@ -2,6 +2,7 @@ package io.icemirror.postgres.schema;
 
 import io.icemirror.core.model.TableName;
 import io.icemirror.postgres.catalog.Generation;
+import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
@@ -48,23 +49,23 @@ public final class ExpressionCheck {
    * @param before what the log remembers of the table, if anything
    */
   public static Optional<String> refusal(
-      Connection connection, SourceConfig config, SourceTable table, @Nullable Origin before)
+      Connection connection, Names names, SourceConfig config, SourceTable table, @Nullable Origin before)
       throws SQLException {
     try {
-      return new ExpressionCheck(connection, config, table, before).refusal();
+      return new ExpressionCheck(connection, config, table, before).refusal(names);
     } catch (UnusableExpressionException e) {
       return Optional.ofNullable(e.getMessage());
     }
   }
 
-  private Optional<String> refusal() throws SQLException, UnusableExpressionException {
+  private Optional<String> refusal(Names names) throws SQLException, UnusableExpressionException {
     List<String> filtered = filter.check(connection).inputs();
     boolean superuser =
         "on".equals(connection.unwrap(PGConnection.class).getParameterStatus("is_superuser"));
     for (Leaf leaf : table.leaves()) {
       for (Formula formula : superuser ? List.<Formula>of() : Formula.of(table, leaf)) {
         if (filtered.contains(formula.column()) || isMirrored(formula.column())) {
-          formula.requireSafe(connection);
+          formula.requireSafe(connection, names);
         }
       }
       Optional<String> unidentified =

@@ -186,7 +186,7 @@ public final class StreamReader implements AutoCloseable {
           new EvaluationQueue(
               dispatcher,
               cutter,
-              new Evaluator(sessions, RowLimit.GROWING_VALUE_BYTES),
+              new Evaluator(sessions, settings.names(), RowLimit.GROWING_VALUE_BYTES),
               this::keepAlive);
       intake = new Intake(channel, dispatcher, queue, cutter, this::keepAlive);
       confirmer = new Confirmer(channel, watching);

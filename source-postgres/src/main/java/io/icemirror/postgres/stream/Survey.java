@@ -2,6 +2,7 @@ package io.icemirror.postgres.stream;
 
 import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Currency;
+import io.icemirror.postgres.catalog.Names;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Notice.Description;
 import io.icemirror.postgres.catalog.Oddity;
@@ -37,6 +38,7 @@ final class Survey {
       "The job may not publish it or set its replica identity. Have a superuser or the admin role run the script that `icemirror setup --print` gives.";
 
   private final Connection connection;
+  private final Names names;
   private final Catalog catalog;
   private final SourceConfig config;
   private final Currency currency;
@@ -53,6 +55,7 @@ final class Survey {
       Publication.Outcome outcome) {
     this.currency = currency;
     this.connection = connection;
+    this.names = settings.names();
     this.catalog = new Catalog(connection, settings.names());
     this.config = settings.source();
     this.outcome = outcome;
@@ -124,7 +127,7 @@ final class Survey {
     }
     if (denial == null) {
       Origin origin = before == null ? null : before.table().origin();
-      denial = ExpressionCheck.refusal(connection, config, table, origin).orElse(null);
+      denial = ExpressionCheck.refusal(connection, names, config, table, origin).orElse(null);
     }
     Set<Long> leaves = table.leaves().stream().map(Leaf::oid).collect(Collectors.toSet());
     return Description.found(
