@@ -112,11 +112,25 @@ class ExactValuesTest extends ScriptTestBase {
     table.insert(-735160, null, ides, ides, null, null);
     table.insert(2145042905, null, Long.MAX_VALUE - 1, Long.MAX_VALUE - 1, null, null);
     shop.log().commit();
+    for (int i = 0; i < 8; i++) {
+      table.insert(i, null, null, null, null, null);
+      shop.log().commit();
+      table.delete(i);
+      shop.log().commit();
+    }
+    shop.log().keepHouse();
+    assertThat(shop.log().state().table(table.id()).files())
+        .as("files after compaction")
+        .hasSize(1);
     new Publisher(shop.log().lake()).publish(shop.log().state());
     shop.apply();
 
     for (String relation : List.of("app.t", "app.\"t$changes\"")) {
-      assertThat(shop.sql("select d, t, s, z, ts, ss from " + relation + " order by d"))
+      assertThat(
+              shop.sql(
+                  "select d, t, s, z, ts, ss from "
+                      + relation
+                      + " where year(d) is distinct from 1970 order by d"))
           .containsExactly(
               "-infinity|00:00:00|-infinity|-infinity|[00:00:00]|[]",
               "0044-03-15 BC|null|0044-03-15 00:00:00.5 BC|0044-03-15 00:00:00.5+00 BC|null|null",

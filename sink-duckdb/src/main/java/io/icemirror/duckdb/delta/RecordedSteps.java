@@ -169,7 +169,10 @@ public final class RecordedSteps {
   private static String narrowing(LogSql sql, TableStep step) {
     Delta delta = step.delta();
     TableShape shape = step.after().shape();
-    if (delta.clearsAll() || step.reshapes()) {
+    TableShape former = Objects.requireNonNull(step.before()).shape();
+    if (delta.clearsAll()
+        || !former.columns().equals(shape.columns())
+        || !former.key().equals(shape.key())) {
       return "";
     }
     if (delta.clearsAny()) {
