@@ -244,10 +244,16 @@ class GeneratedColumnsTest {
     mirror.tables(
         List.of(
             new TableSpec(
-                TablePattern.parse("app.t"), List.of(), List.of("hidden"), Map.of(), List.of(), "\"prénom\" <> 'Zoë'")));
+                TablePattern.parse("app.t"),
+                List.of(),
+                List.of("hidden"),
+                Map.of(),
+                List.of(),
+                "\"prénom\" <> 'Zoë'")));
     mirror.startAndCatchUp();
     long since = mirror.state().position();
-    write("INSERT INTO app.t VALUES (1, 'a', 'b'), (2, 'Zoë', 'c'), (3, 'Léa', 'œ'), (4, 'd', 'e')");
+    write(
+        "INSERT INTO app.t VALUES (1, 'a', 'b'), (2, 'Zoë', 'c'), (3, 'Léa', 'œ'), (4, 'd', 'e')");
     mirror.catchUp();
     assertThat(mirror.query("SELECT joined, size FROM app.t ORDER BY id"))
         .containsExactly("a€b|1", "Léa€œ|1", "d€e|1");
@@ -266,7 +272,8 @@ class GeneratedColumnsTest {
         """);
     mirror.startAndCatchUp();
     long since = mirror.state().position();
-    write("INSERT INTO app.t VALUES (1); INSERT INTO app.other VALUES (1); INSERT INTO app.t VALUES (2)");
+    write(
+        "INSERT INTO app.t VALUES (1); INSERT INTO app.other VALUES (1); INSERT INTO app.t VALUES (2)");
     mirror.assertMirrored();
     assertThat(reasonsSince(since)).first().asString().contains("took more than");
   }

@@ -133,6 +133,28 @@ class RowFiltersTest {
   }
 
   @Test
+  void aChangeToWhatItReadsFiltersTheRowsAgain() {
+    mirror.write(
+        """
+        CREATE TABLE app.swapped AS SELECT * FROM (VALUES (1, 2), (2, 1)) v (a, b);
+        CREATE COLLATION app.human (provider = icu, locale = 'en');
+        CREATE TABLE app.sorted (name text COLLATE "C");
+        INSERT INTO app.sorted VALUES ('a'), ('Z');
+        """);
+    filter("app.swapped", "a = 1", "app.sorted", "name < 'm'").startAndCatchUp();
+    mirror.write(
+        """
+        BEGIN; ALTER TABLE app.swapped RENAME a TO c; ALTER TABLE app.swapped RENAME b TO a; COMMIT;
+        ALTER TABLE app.sorted ALTER name TYPE text COLLATE app.human;
+        """);
+    mirror.catchUp();
+    mirror.write("INSERT INTO app.sorted VALUES ('B'), ('Y')");
+    mirror.catchUp();
+    assertRows("swapped", "a, c", "a = 1");
+    assertRows("sorted", "name", "name IN ('a', 'B')");
+  }
+
+  @Test
   void aFilterThatCannotBeAppliedRefusesItsTableUntilItCan() throws Exception {
     mirror.write(
         """
@@ -144,17 +166,25 @@ class RowFiltersTest {
         INSERT INTO app.timed (id, note) VALUES (1, 'hush-1');
         INSERT INTO app.casts VALUES (1, '1');
         """);
-    filter("app.t", "tenant = 1", "app.timed", "at > now()", "app.casts", "note::int > 0");
+    mirror.write("CREATE TABLE app.people AS SELECT 'hush-5' AS region");
+    filter(
+        "app.peple",
+        "region = 'EU'",
+        "app.t",
+        "tenant = 1",
+        "app.timed",
+        "at > now()",
+        "app.casts",
+        "note::int > 0");
     try (PostgresAdmin admin = mirror.admin()) {
       assertThat(admin.check(Optional.empty(), TargetLimits.NONE))
           .filteredOn(finding -> finding.level() == Finding.Level.ERROR)
-          .singleElement()
           .extracting(Finding::message)
-          .asString()
-          .contains("app.timed is refused", "not immutable");
+          .anyMatch(message -> message.matches("app.timed is refused.*not immutable.*"))
+          .anyMatch(message -> message.matches("app.people is refused.*app.peple.*"));
     }
     mirror.start();
-    assertThat(refusals()).containsOnlyKeys("timed");
+    assertThat(refusals()).containsOnlyKeys("timed", "people");
 
     mirror.write(
         """
@@ -165,14 +195,14 @@ class RowFiltersTest {
         INSERT INTO app.other VALUES (1);
         """);
     Map<String, String> refusals = refusals();
-    assertThat(refusals).containsOnlyKeys("t", "timed", "casts");
+    assertThat(refusals).containsOnlyKeys("t", "timed", "casts", "people");
     assertThat(refusals.get("t")).contains("column \"tenant\" does not exist");
     assertThat(refusals.get("casts")).contains("SQLSTATE 22P02");
     assertRows("other", "id", "true");
 
     mirror.write(
         "ALTER TABLE app.t RENAME client TO tenant; UPDATE app.casts SET note = '0' WHERE id = 2");
-    assertThat(refusals()).containsOnlyKeys("timed");
+    assertThat(refusals()).containsOnlyKeys("timed", "people");
     assertRows("t", "id, note", "tenant = 1");
     assertRows("casts", "id, note", "id = 1");
     mirror.stop();

@@ -42,6 +42,7 @@ public record SourceTable(
    * @param streamed false for a generated column that the stream leaves out
    * @param stamp the transaction that last changed its catalog row
    * @param fresh whether the transaction that described it did so
+   * @param collation its OID; 0 for none, or for the default one
    * @param missing for a fresh column, what rows older than the column hold in each leaf
    */
   public record Attribute(
@@ -53,6 +54,7 @@ public record SourceTable(
       boolean fresh,
       long declaredType,
       int declaredTypmod,
+      long collation,
       PgType type,
       boolean hasMissing,
       List<@Nullable String> missing) {
@@ -60,7 +62,18 @@ public record SourceTable(
     public static Attribute seen(
         int number, String name, long declaredType, int declaredTypmod, PgType type) {
       return new Attribute(
-          number, name, false, true, 0, true, declaredType, declaredTypmod, type, false, List.of());
+          number,
+          name,
+          false,
+          true,
+          0,
+          true,
+          declaredType,
+          declaredTypmod,
+          0,
+          type,
+          false,
+          List.of());
     }
 
     /** Returns whether the stream would show the two alike. */
@@ -82,6 +95,7 @@ public record SourceTable(
           fresh,
           declaredType,
           declaredTypmod,
+          collation,
           other,
           hasMissing,
           missing);
@@ -98,6 +112,7 @@ public record SourceTable(
           false,
           declaredType,
           declaredTypmod,
+          collation,
           type,
           hasMissing,
           List.of());

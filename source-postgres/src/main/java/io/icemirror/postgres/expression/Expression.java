@@ -34,7 +34,8 @@ record Expression(String text, List<Input> inputs, @Nullable String type, @Nulla
   /**
    * Returns SQL for a condition's truth, which is never null, or else for the text of the result.
    *
-   * @param arguments SQL for each input: its text or, if it needs no {@link #rights}, also its value
+   * @param arguments SQL for each input: its text or, if it needs no {@link #rights}, also its
+   *     value
    */
   String call(String function, List<String> arguments) {
     return rights == null

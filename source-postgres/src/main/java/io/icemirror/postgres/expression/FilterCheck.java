@@ -62,8 +62,8 @@ final class FilterCheck {
       makeTable(around);
       Parsed parsed = parse();
       if (around.isUnsafe(connection, parsed.tree())) {
-throw around.unsafe("Its where", "do without that");
-}
+        throw around.unsafe("Its where", "do without that");
+      }
       // Postgres tests immutability only here, and on the way calls functions of constants.
       alter("ADD \"icemirror filter\" boolean GENERATED ALWAYS AS (%s\n) STORED");
       return new Expression(

@@ -41,7 +41,13 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
           .formatted(StoredText.of("found"));
 
   /** The expression as the catalog has it now, with its inputs' numbers and names in the leaf. */
-  record Found(String text, String tree, int number, List<Integer> numbers, List<String> names, String type) {}
+  record Found(
+      String text,
+      String tree,
+      int number,
+      List<Integer> numbers,
+      List<String> names,
+      String type) {}
 
   /** Returns the formulas of a leaf's generated columns that the stream leaves out. */
   public static List<Formula> of(SourceTable table, SourceTable.Leaf leaf) {
@@ -71,7 +77,8 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
   }
 
   /** Throws if the connected role may not compute it. It takes no lock. */
-  public void requireSafe(Connection connection, Names names) throws SQLException, UnusableExpressionException {
+  public void requireSafe(Connection connection, Names names)
+      throws SQLException, UnusableExpressionException {
     Found found = find(connection, false).orElse(null);
     Surroundings around = found == null ? null : surroundings(connection, found).orElse(null);
     if (found != null && around != null) {
@@ -80,7 +87,8 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
   }
 
   /** Returns the expression, whose inputs are those of the generation under their present names. */
-  Expression compile(Connection connection, Names names) throws SQLException, UnusableExpressionException {
+  Expression compile(Connection connection, Names names)
+      throws SQLException, UnusableExpressionException {
     Trial trial = new Trial(connection);
     try (trial) {
       Found found = find(connection, true).orElseThrow(this::gone);
@@ -116,14 +124,16 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
         inputTypes.stream().mapToLong(Long::longValue).toArray());
   }
 
-  private @Nullable Rights rights(Connection connection, Names names, Found found, Surroundings around)
+  private @Nullable Rights rights(
+      Connection connection, Names names, Found found, Surroundings around)
       throws SQLException, UnusableExpressionException {
     if (!around.isUnsafe(connection, found.tree())) {
       return around.rightsFor(found.text() + "::" + found.type());
     }
     Loan loan = new Loan(names, leaf, found.number(), generation.digest());
     if (!loan.isAvailable(connection)) {
-      throw around.unsafe("Its generated column " + column(), "hide the column with exclude-columns");
+      throw around.unsafe(
+          "Its generated column " + column(), "hide the column with exclude-columns");
     }
     return loan;
   }

@@ -15,7 +15,8 @@ record Owner(long relation, String searchPath) implements Rights {
   @Override
   public String define(String function, String result, String query) {
     String signature = function + "(text[])";
-    return block(create(signature, result, "sql", query) + handOver("FUNCTION pg_temp." + signature));
+    return block(
+        create(signature, result, "sql", query) + handOver("FUNCTION pg_temp." + signature));
   }
 
   /** Returns the statement that makes a temporary function with the connected role's rights. */

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param types in SQL, with their collations. A domain is replaced by its base type, since a stored
  *     value need not meet a constraint that came later
- * @param lendable whether the connected role can have a function run with no more rights than the table's owner
+ * @param lendable whether the connected role can have a function run with no more rights than the
+ *     table's owner
  * @param grant the statement that would let it
  */
 record Surroundings(

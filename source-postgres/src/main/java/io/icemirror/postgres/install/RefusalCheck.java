@@ -92,7 +92,8 @@ public final class RefusalCheck {
                   Queries.text(connection, query, table.oid()).orElseThrow(), Oddity[].class));
       Optional<String> unfollowable =
           ExpressionCheck.refusal(
-              connection, names,
+              connection,
+              names,
               config,
               (installed
                       ? catalog.describe(table.oid(), table.oid())

@@ -49,7 +49,11 @@ public final class ExpressionCheck {
    * @param before what the log remembers of the table, if anything
    */
   public static Optional<String> refusal(
-      Connection connection, Names names, SourceConfig config, SourceTable table, @Nullable Origin before)
+      Connection connection,
+      Names names,
+      SourceConfig config,
+      SourceTable table,
+      @Nullable Origin before)
       throws SQLException {
     try {
       return new ExpressionCheck(connection, config, table, before).refusal(names);

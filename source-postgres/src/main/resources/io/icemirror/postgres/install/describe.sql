@@ -115,6 +115,7 @@ BEGIN
         'number', attnum, 'name', attname, 'dropped', attisdropped,
         'streamed', attgenerated = ANY (streamed), 'stamp', a.xmin::text::int8, 'fresh', fresh,
         'declared_type', atttypid::int8, 'declared_typmod', atttypmod,
+        'collation', coalesce(nullif(attcollation::int8, 100), 0),
         'type', @schema@.resolve(atttypid, atttypmod), 'has_missing', atthasmissing,
         'missing', CASE WHEN fresh AND subject = root THEN ARRAY(
           SELECT DISTINCT (SELECT CASE WHEN m.atthasmissing THEN array_to_string(m.attmissingval, '') END

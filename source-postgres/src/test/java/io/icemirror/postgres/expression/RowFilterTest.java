@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.core.model.Secret;
+import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.Outline;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.connect.Connector;
@@ -100,8 +102,9 @@ class RowFilterTest {
           """)
   void saysWhatIsWrong(String condition, String fault) throws SQLException {
     try (Connection connection = connect(database.url())) {
-      assertThat(filter(connection, condition).objection(connection).orElseThrow())
-          .contains(fault, "Correct it");
+      assertThatThrownBy(() -> filter(connection, condition).check(connection))
+          .isInstanceOf(UnusableExpressionException.class)
+          .hasMessageContainingAll(fault, "Correct it");
     }
   }
 
@@ -145,8 +148,10 @@ class RowFilterTest {
   }
 
   private static RowFilter filter(Connection connection, String... conditions) throws SQLException {
-    return RowFilter.read(
-        connection, database.number("SELECT 'app.t'::regclass::oid"), List.of(conditions));
+    SourceConfig config = SourceConfig.of(Secret.literal(database.url()), "app.t");
+    return RowFilter.of(
+        Outline.ofSelected(connection, new Names("test"), config).get(0).table(),
+        List.of(conditions));
   }
 
   private static Connection connect(String url) {
