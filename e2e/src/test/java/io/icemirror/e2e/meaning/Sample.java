@@ -85,7 +85,7 @@ record Sample(
     String[] far = {"0044-03-15 BC", "0001-12-31 BC", "10000-01-01", "9999-12-31", "0001-01-01"};
     for (String type : List.of("date", "timestamp", "timestamptz")) {
       Function<Random, String> moment = random -> day(random) + " " + time(random) + "+05:45";
-      Sample sample = of(type, Questions.ORDER, moment, "infinity", "-infinity", "1582-10-10");
+      Sample sample = of(type, Questions.ORDER, moment, "infinity", "-infinity", "1500-03-01");
       all.add(
           wideTimes
               ? sample.withAwkward(far).withBeyond("294276-12-31", "0044-03-15 BC")
