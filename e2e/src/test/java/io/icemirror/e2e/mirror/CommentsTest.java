@@ -2,6 +2,7 @@ package io.icemirror.e2e.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icemirror.postgres.catalog.TextConverter;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.e2e.harness.TestMirror;
@@ -109,5 +110,19 @@ class CommentsTest {
     assertThat(mirror.operations(Operation.class, 0).toString())
         .contains("the key")
         .doesNotContain("classified");
+  }
+
+  @Test
+  void aCommentWithoutAUtf8FormCostsNoSnapshot() {
+    mirror.database().server().database("postgres").execute(
+            "DROP DATABASE " + mirror.name(),
+            "CREATE DATABASE " + mirror.name() + " TEMPLATE template0 ENCODING 'WIN1252' LOCALE 'C'");
+    mirror.write("CREATE SCHEMA app; CREATE TABLE app.t AS SELECT 1 AS n");
+    mirror.start();
+    long before = mirror.capture();
+    mirror.write("COMMENT ON TABLE app.t IS E'€ \\x81'");
+    mirror.capture();
+    assertThat(comments("t")).containsEntry("", "€ " + TextConverter.MARK + "81");
+    assertThat(mirror.copiedSince(before)).isEmpty();
   }
 }

@@ -148,8 +148,7 @@ final class Script {
                     Collectors.joining(
                         "",
                         "SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s'"
-                            + "\n  SET jit = off SET enable_seqscan = off SET plan_cache_mode = force_generic_plan"
-                            + "\n  SET lc_monetary = 'C'",
+                            + "\n  SET jit = off SET enable_seqscan = off SET plan_cache_mode = force_generic_plan",
                         ""));
     String functions =
         Stream.of(

@@ -305,9 +305,10 @@ END $$;
 
 -- Follows each DDL command. It never fails the command: what it misses, the job finds in the catalog.
 CREATE OR REPLACE FUNCTION @schema@.on_ddl() RETURNS event_trigger
-LANGUAGE plpgsql SECURITY DEFINER @settings@ AS $$
+LANGUAGE plpgsql SECURITY DEFINER @settings@ SET lc_monetary = 'C' AS $$
 BEGIN
-  IF current_setting('icemirror.busy', true) = 'on' THEN
+  -- The job reads comments from the catalog.
+  IF current_setting('icemirror.busy', true) = 'on' OR TG_TAG = 'COMMENT' THEN
     RETURN;
   END IF;
   BEGIN
