@@ -2,10 +2,10 @@ package io.icemirror.e2e.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.postgres.catalog.TextConverter;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.e2e.harness.TestMirror;
+import io.icemirror.postgres.catalog.TextConverter;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
 import java.util.HashMap;
@@ -114,9 +114,15 @@ class CommentsTest {
 
   @Test
   void aCommentWithoutAUtf8FormCostsNoSnapshot() {
-    mirror.database().server().database("postgres").execute(
+    mirror
+        .database()
+        .server()
+        .database("postgres")
+        .execute(
             "DROP DATABASE " + mirror.name(),
-            "CREATE DATABASE " + mirror.name() + " TEMPLATE template0 ENCODING 'WIN1252' LOCALE 'C'");
+            "CREATE DATABASE "
+                + mirror.name()
+                + " TEMPLATE template0 ENCODING 'WIN1252' LOCALE 'C'");
     mirror.write("CREATE SCHEMA app; CREATE TABLE app.t AS SELECT 1 AS n");
     mirror.start();
     long before = mirror.capture();
