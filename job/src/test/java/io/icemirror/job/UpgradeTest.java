@@ -97,8 +97,9 @@ class UpgradeTest {
       copyStored(zip.getPath("/"), folder);
     }
     assertThat(cli.call("log")).contains("column renamed", "column added", "snapshot done");
-    assertThat(cli.status().findValuesAsText("unfit_values")).containsExactlyInAnyOrder("1", "0");
-    assertThat(rows(ITEMS.formatted("public.items"))).containsExactly("1,pen,1.75,5", "2,ink,,5");
+    boolean lostNan = fixture.endsWith("0.1.0.zip");
+assertThat(cli.status().findValuesAsText("unfit_values")).containsExactlyInAnyOrder(lostNan ? "1" : "0", "0");
+assertThat(rows(ITEMS.formatted("public.items"))).containsExactly("1,pen,1.75,5", lostNan ? "2,ink,,5" : "2,ink,NaN,5");
     assertThat(rows("SHOW PIPES")).singleElement().asString().contains("feed");
     assertThat(rows("SHOW TASKS")).singleElement().asString().contains("tidy");
 
@@ -110,20 +111,22 @@ class UpgradeTest {
             "--parallelism=3",
             "-Dexecution.state-recovery.path=" + folder.resolve("savepoint").toUri());
     cli.call("wait", "--timeout", "3m");
-    Script.run(database, "ALTER TABLE items DROP tags; DELETE FROM items WHERE id = 2;");
+assertThat(rows(ITEMS.formatted("public.items"))).contains("2,ink,NaN,5");
+assertThat(cli.status().findValuesAsText("unfit_values")).containsOnly("0");
+Script.run(database, "ALTER TABLE items DROP tags; DELETE FROM items WHERE id = 2;");
     cli.call("wait", "--timeout", "3m");
 
     JsonNode checkpoints = send(HttpRequest.newBuilder(jobResource("checkpoints")));
     assertThat(checkpoints.at("/latest/restored/is_savepoint").asBoolean()).isTrue();
     for (String relation : List.of("public.items", "public.\"items$live\"")) {
-      assertThat(rows(ITEMS.formatted(relation))).containsExactly("1,pen,1.75,5", "3,pad,2.00,1");
+      assertThat(rows(ITEMS.formatted(relation))).containsExactly("1,pen,1.75,5", "3,pad,2,1");
     }
     assertThat(rows("SELECT count(*) FROM public.visits")).containsExactly("2");
     assertThat(
             rows(
                 "SELECT _change_type, id, price FROM public.\"items$changes\""
                     + " WHERE _change_type <> 'S' ORDER BY _data_version, _commit_lsn, 1"))
-        .containsExactly("D,1,1.50", "I,1,1.75", "I,3,2.00", "D,2,");
+        .containsExactly("D,1,1.5", "I,1,1.75", "I,3,2", "D,2,NaN");
     assertThat(rows("SELECT METADATA$ACTION, id FROM news ORDER BY id"))
         .containsExactly("DELETE,2", "INSERT,3");
     assertThat(rows("SELECT n, file_name, status FROM loaded, icemirror.copy_history"))
