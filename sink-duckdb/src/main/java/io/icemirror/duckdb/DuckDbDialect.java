@@ -153,7 +153,7 @@ public final class DuckDbDialect implements Dialect {
       // A month equals 30 days, but their texts differ.
       return "CAST(" + value + " AS VARCHAR)";
     }
-    if (type.kind() != Kind.FLOAT && type.kind() != Kind.DOUBLE) {
+    if (!isFloat(type)) {
       return value;
     }
     return type.list()
@@ -161,12 +161,21 @@ public final class DuckDbDialect implements Dialect {
         : "row(%s, %1$s = 0 AND signbit(%1$s))".formatted(value);
   }
 
-  /** A block of nothing but 0 and -0 is stored as one constant, which no setting prevents. */
+  /**
+   * A block of nothing but 0 and -0 is stored as one constant, which no setting prevents. The value
+   * is wrapped because a window would turn -0 into 0 in a bare column that it sorts by.
+   */
   @Override
   public String comparableInTable(String value, ValueType type) {
-    return type.kind() == Kind.FLOAT || type.kind() == Kind.DOUBLE
-        ? value
-        : comparable(value, type);
+    return isFloat(type) ? "row(" + value + ")" : comparable(value, type);
+  }
+
+  /** The aggregate would turn -0 into 0 inside a list. */
+  @Override
+  public String anyValue(String value, ValueType type) {
+    return type.list() && isFloat(type)
+        ? "CAST(ANY_VALUE(CAST(%s AS VARCHAR)) AS %s)".formatted(value, type(type))
+        : "ANY_VALUE(" + value + ")";
   }
 
   @Override
@@ -182,5 +191,9 @@ public final class DuckDbDialect implements Dialect {
   @Override
   public String createScratch(String scratchTable, String columnDefinitions) {
     return "CREATE OR REPLACE TEMP TABLE " + scratchTable + " (" + columnDefinitions + ")";
+  }
+
+  private static boolean isFloat(ValueType type) {
+    return type.kind() == Kind.FLOAT || type.kind() == Kind.DOUBLE;
   }
 }

@@ -55,6 +55,21 @@ class ExactValuesTest extends ScriptTestBase {
   }
 
   @Test
+  void streamsAndThePastKeepTheSignOfZero() throws InterruptedException {
+    HandTable table = shop.log().create("t", "id int key", "x double", "l float[]");
+    table.insert(1, -0.0, List.of(-0f)).insert(2, 1.5, List.of(1.5f));
+    shop.apply();
+    shop.sql("create stream s on table app.t");
+    table.update(row(1), 1, -0.0, List.of(0f));
+    shop.apply();
+
+    assertThat(shop.sql("select * exclude (metadata$row_id) from s"))
+        .containsExactlyInAnyOrder("1|-0.0|[-0.0]|DELETE|true", "1|-0.0|[0.0]|INSERT|true");
+    assertThat(shop.sql("from app.t at(stream => 's')"))
+        .containsExactlyInAnyOrder("1|-0.0|[-0.0]", "2|1.5|[1.5]");
+  }
+
+  @Test
   void monthAndThirtyDaysAreEqualButNotOneRow() throws InterruptedException, IOException {
     HandTable table = shop.log().create("t", "span interval", "l interval[]");
     table

@@ -57,6 +57,11 @@ public interface Dialect {
     return comparable(value, type);
   }
 
+  /** Returns an aggregate that gives one of a group's values, just as it is. */
+  default String anyValue(String value, ValueType type) {
+    return "ANY_VALUE(" + value + ")";
+  }
+
   /**
    * Returns whether users can see how rows were written, as Snowflake's streams let them. Then an
    * update is an UPDATE, and a snapshot is written as its difference from the table.

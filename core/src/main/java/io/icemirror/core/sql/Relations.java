@@ -128,7 +128,9 @@ final class Relations {
             column ->
                 group.apply(column).equals(value.apply(column))
                     ? value.apply(column)
-                    : "ANY_VALUE(" + value.apply(column) + ") AS " + physical(column));
+                    : dialect.anyValue(value.apply(column), column.type())
+                        + " AS "
+                        + physical(column));
     return "SELECT %s, %s FROM (%s) r WHERE %s GROUP BY %s"
         .formatted(values, items, rows, condition, join(columns, ", ", group));
   }

@@ -69,7 +69,7 @@ final class Weighted {
     // A grouping key of -0 may come out as 0.
     String values =
         fields.stream()
-            .map(f -> isInexact(f) ? "any_value(r.%s) AS %1$s".formatted(f.quoted()) : f.quoted())
+            .map(f -> isInexact(f) ? anyValue(f) + " AS " + f.quoted() : f.quoted())
             .collect(Collectors.joining(", "));
     return "SELECT %s, %s, CAST(sum(r.%s) AS BIGINT) AS %3$s FROM (%s) r GROUP BY %s, %2$s"
             .formatted(values, ID, WEIGHT, rows, exactly(fields))
@@ -94,7 +94,7 @@ final class Weighted {
     // A table may hold 0 where the log has -0, so a row that is taken away cancels an equal one.
     return plain
         + " QUALIFY %s > 0 AND row_number() OVER (PARTITION BY %s, %1$s) <= sum(%1$s) OVER (PARTITION BY %2$s)"
-            .formatted(WEIGHT, names(fields));
+            .formatted(WEIGHT, "row(" + names(fields) + ")");
   }
 
   /** Returns the new rows of a net difference that some logged changes do not account for. */
@@ -113,6 +113,12 @@ final class Weighted {
     return fields.stream()
         .map(f -> isInexact(f) ? "CAST(r." + f.quoted() + " AS VARCHAR)" : "r." + f.quoted())
         .collect(Collectors.joining(", "));
+  }
+
+  /** DuckDB's own aggregate would turn -0 into 0 inside a list or a struct. */
+  private static String anyValue(Field field) {
+    boolean scalar = List.of("FLOAT", "DOUBLE", "INTERVAL").contains(field.type());
+    return (scalar ? "any_value(r.%s)" : "list(r.%s)[1]").formatted(field.quoted());
   }
 
   private static boolean isInexact(Field field) {

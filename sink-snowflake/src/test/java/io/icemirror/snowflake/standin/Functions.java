@@ -46,7 +46,8 @@ final class Functions {
         switch (name + "/" + arguments.size()) {
           case "IFF/3" -> "(CASE WHEN %s THEN %s ELSE %s END)";
           case "EQUAL_NULL/2" -> "(%s IS NOT DISTINCT FROM %s)";
-          case "ANY_VALUE/1" -> "first(%s)";
+          // DuckDB's own aggregate would turn -0 into 0 inside a list.
+          case "ANY_VALUE/1" -> "(list(%s))[1]";
 
           // Snowflake keeps the digits of a decimal, which DuckDB's JSON functions round.
           case "PARSE_JSON/1" -> "CAST(%s AS JSON)";

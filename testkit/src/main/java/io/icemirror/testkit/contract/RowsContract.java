@@ -5,6 +5,7 @@ import static io.icemirror.testkit.contract.HandTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.model.TableName;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -45,6 +46,22 @@ public interface RowsContract extends Topic {
     rig().apply();
     table.delete(0.0).delete(Double.NaN).insert(-0.0);
     assertLiveThenApplied(table);
+  }
+
+  @Test
+  default void minusZeroKeepsItsSignInListsAndKeys() throws InterruptedException {
+    HandTable lists = log().create("lists", "n int", "l double[]");
+    HandTable keyed = log().create("keyed", "n int key", "x double key", "v string");
+    keyed.setKey(false, 0, 1);
+    lists.insert(1, List.of(0.0)).insert(1, List.of(-0.0)).insert(2, List.of(1.5));
+    keyed.insert(1, -0.0, "long").insert(2, 1.5, "other");
+    rig().apply();
+    lists.delete(1, List.of(-0.0)).insert(3, List.of(-0.0));
+    keyed.update(row(1), 1, -0.0, HandTable.UNCHANGED);
+    rig().follow();
+    rig().assertLive(lists, keyed);
+    rig().apply();
+    rig().assertMirrored(lists, keyed);
   }
 
   @Test
