@@ -107,7 +107,7 @@ class CheckCommandTest {
             List.of("hash-columns: [e_mail]}], hash-key: long and secret", "e_mail"),
             List.of("types: {email: double}}]", "email"),
             List.of("where: tenant = 7}]", "tenant"),
-            List.of("where: id >}]", "id >"),
+            List.of("where: id >}]", "syntax error"),
             List.of("where: 'random() < 0.5'}]", "immutable"))) {
       Cli.Result result =
           mirror
