@@ -236,6 +236,8 @@ class GeneratedColumnsTest {
   @Test
   void inputsAreConvertedFromTheDatabasesEncoding() {
     EncodingTest.recreateIn(mirror, "WIN1252");
+    // A table with a virtual column has a key-only identity.
+    String condition = version >= 18 ? "id <> 2" : "\"prénom\" <> 'Zoë'";
     write(
         """
         CREATE TABLE app.t (id int PRIMARY KEY, "prénom" text, hidden text,
@@ -249,7 +251,7 @@ class GeneratedColumnsTest {
                 List.of("hidden"),
                 Map.of(),
                 List.of(),
-                "\"prénom\" <> 'Zoë'")));
+                condition)));
     mirror.startAndCatchUp();
     long since = mirror.state().position();
     write(
