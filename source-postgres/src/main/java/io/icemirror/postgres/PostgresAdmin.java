@@ -3,6 +3,7 @@ package io.icemirror.postgres;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Currency;
@@ -15,7 +16,6 @@ import io.icemirror.postgres.connect.Connector;
 import io.icemirror.postgres.install.Installer;
 import io.icemirror.postgres.install.Preflight;
 import io.icemirror.postgres.install.Publication;
-import io.icemirror.postgres.install.RefusalCheck;
 import io.icemirror.postgres.install.Slot;
 import io.icemirror.postgres.install.Uninstaller;
 import io.icemirror.postgres.schema.Preview;
@@ -55,15 +55,13 @@ public final class PostgresAdmin implements AutoCloseable {
   }
 
   /** Says what the job would make of each selected table. It needs nothing installed. */
-  public List<TablePlan> plan(Optional<LogState> log, TargetLimits limits) {
+  public List<TablePlan> plan(Optional<LogState> log, TargetLimits limits, Set<TableName> refused) {
     LogState state = log.orElse(LogState.empty("", names.mirror()));
     return run(
         "read the tables' columns",
         open ->
             new Preview(config, limits, Currency.of(open), state)
-                .of(
-                    Outline.ofSelected(open, names, config),
-                    RefusalCheck.run(open, names, config, limits, log).keySet()));
+                .of(Outline.ofSelected(open, names, config), refused));
   }
 
   /** Installs all but the slot, which would hold WAL until a job runs. Returns any warnings. */

@@ -66,7 +66,7 @@ public final class CheckCommand implements Callable<Integer> {
    */
   private List<Finding> withPlan(MirrorConfig config, List<Finding> findings) {
     try {
-      PlanReport.print(Checks.plan(config), config.target(), common.out());
+      PlanReport.print(Checks.plan(config, findings), config.target(), common.out());
       return findings;
     } catch (MirrorException e) {
       Finding failure = new Finding(Finding.Level.ERROR, "plan", MirrorException.describe(e));

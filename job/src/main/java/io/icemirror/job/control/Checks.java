@@ -6,6 +6,7 @@ import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
+import io.icemirror.core.model.TableName;
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.postgres.PostgresAdmin;
 import io.icemirror.postgres.config.SourceConfig;
@@ -14,9 +15,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Asks the storage, the source and the target what would stop the mirror. Changes nothing. */
 public final class Checks {
+  private static final String SOURCE = "source";
+
   private Checks() {}
 
   /**
@@ -36,7 +42,7 @@ public final class Checks {
       try (PostgresAdmin postgres = new PostgresAdmin(config.name(), source)) {
         findings.addAll(postgres.check(log, config.target().limits()));
       } catch (MirrorException e) {
-        findings.add(failed("source", e, outage));
+        findings.add(failed(SOURCE, e, outage));
       }
     }
     try (Target target = config.target().create(config.name(), config.log())) {
@@ -47,14 +53,20 @@ public final class Checks {
     return findings;
   }
 
-  /** Returns what the job would make of each selected table. */
-  public static List<TablePlan> plan(MirrorConfig config) {
+  /**
+   * Returns what the job would make of each selected table; nothing if the source was not reached.
+   */
+  public static List<TablePlan> plan(MirrorConfig config, List<Finding> findings) {
     SourceConfig source = config.source();
-    if (source == null) {
+    if (source == null || findings.stream().anyMatch(finding -> finding.subject().equals(SOURCE))) {
       return List.of();
     }
+    Set<TableName> refused =
+        findings.stream()
+            .flatMap(finding -> Stream.ofNullable(finding.refusedTable()))
+            .collect(Collectors.toSet());
     try (PostgresAdmin postgres = new PostgresAdmin(config.name(), source)) {
-      return postgres.plan(readLog(config), config.target().limits());
+      return postgres.plan(readLog(config), config.target().limits(), refused);
     }
   }
 

@@ -72,7 +72,7 @@ public final class Preflight {
       checkSlot(log);
       checkTables(role, checkObjects(role));
       findings.addAll(SettingsCheck.run(connection, new Catalog(connection, names), config));
-      findings.addAll(RefusalCheck.run(connection, names, config, limits, log).values());
+      findings.addAll(RefusalCheck.run(connection, names, config, limits, log));
     } catch (MirrorException e) {
       findings.add(Finding.problem("ownership", MirrorException.describe(e)));
     }

@@ -19,8 +19,8 @@ import io.icemirror.postgres.schema.PinCheck;
 import io.icemirror.postgres.schema.RuleCheck;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Names the tables that the job refuses or would refuse. It needs nothing installed. */
-public final class RefusalCheck {
+final class RefusalCheck {
   private static final String TREE =
       """
       WITH RECURSIVE asked (t) AS (SELECT ?::oid), tree (t) AS (
@@ -45,7 +45,7 @@ public final class RefusalCheck {
   private RefusalCheck() {}
 
   /** Returns a finding for each such table, oldest first. */
-  public static Map<TableName, Finding> run(
+  static List<Finding> run(
       Connection connection,
       Names names,
       SourceConfig config,
@@ -80,7 +80,7 @@ public final class RefusalCheck {
                 connection,
                 names.sql(
                     "SELECT has_function_privilege(p.oid, 'EXECUTE') FROM pg_proc p WHERE proname = 'generations' AND pronamespace = to_regnamespace('@schema@')"));
-    Map<TableName, Finding> findings = new LinkedHashMap<>();
+    List<Finding> findings = new ArrayList<>();
     String query =
         TREE + "SELECT (" + Script.oddities("(SELECT t FROM asked)", "ARRAY(TABLE tree)") + ")";
     for (Outline outline : Outline.ofSelected(connection, names, config)) {
@@ -111,7 +111,7 @@ public final class RefusalCheck {
                   Oddity.refusal(oddities, config)
                       .or(() -> Optional.ofNullable(probations.get(name)))
                       .map(reason -> refused(Finding.Level.WARNING, name, reason)))
-          .ifPresent(finding -> findings.put(name, finding));
+          .ifPresent(findings::add);
     }
     return findings;
   }
@@ -131,6 +131,6 @@ public final class RefusalCheck {
   }
 
   private static Finding refused(Finding.Level level, TableName table, String reason) {
-    return new Finding(level, "tables", table + " is refused. " + reason);
+    return new Finding(level, "tables", table + " is refused. " + reason, table);
   }
 }
