@@ -48,14 +48,14 @@ public final class StoredText {
   /**
    * Returns whether text that was read from this database stands for bytes without a UTF-8 form.
    */
-  static boolean hasMarks(Connection connection, String text) throws SQLException {
+  public static boolean hasMarks(Connection connection, String text) throws SQLException {
     return MARKED_BYTE.matcher(text).find()
         && !"UTF8"
             .equals(connection.unwrap(PGConnection.class).getParameterStatus("server_encoding"));
   }
 
   /** Returns such text as the database stores it. Postgres could not convert the marks. */
-  static byte[] restore(Connection connection, String text) throws SQLException {
+  public static byte[] restore(Connection connection, String text) throws SQLException {
     return Queries.first(
             connection,
             """

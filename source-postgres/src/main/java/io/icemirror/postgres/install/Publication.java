@@ -214,15 +214,21 @@ public final class Publication {
 
   private boolean alter(String verb, String entry, long table) throws SQLException {
     String action = verb + " " + entry;
+    boolean marked = StoredText.hasMarks(connection, action);
     return attempt(
         "change the publication (" + action + ")",
-        "SELECT @schema@.alter_publication(?)",
-        action,
+        "SELECT @schema@.alter_publication(%s)"
+            .formatted(marked ? "convert_from(?, getdatabaseencoding())" : "?"),
+        marked ? StoredText.restore(connection, action) : action,
         table);
   }
 
   private List<String> strings(String query, Object... parameters) throws SQLException {
-    return Queries.list(connection, names.sql(query), row -> row.getString(1), parameters);
+    return Queries.list(
+        connection,
+        names.sql("SELECT " + StoredText.of("item") + " FROM (" + query + ") items (item)"),
+        row -> StoredText.read(row, 1),
+        parameters);
   }
 
   private boolean attempt(String doing, String sql, Object parameter, long table)

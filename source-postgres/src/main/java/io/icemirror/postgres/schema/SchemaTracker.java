@@ -8,7 +8,6 @@ import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Notice.Description;
-import io.icemirror.postgres.catalog.SourceComments;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
@@ -53,6 +52,7 @@ public final class SchemaTracker {
   private final TableRegister register;
   private final Admission admission;
   private final Deletions deletions;
+  private final Findings findings;
   private final Continuity continuity = new Continuity();
 
   private final Births births = new Births(continuity);
@@ -67,6 +67,7 @@ public final class SchemaTracker {
     this.outset = outset;
     this.register = new TableRegister(config, codecs, outset.currency(), state);
     this.deletions = new Deletions(state.lastTableId(), state.endLsn());
+    this.findings = new Findings(register, deletions);
     this.admission = new Admission(config, codecs.limits(), outset.rules(), register);
     this.limits = codecs.limits();
   }
@@ -126,9 +127,6 @@ public final class SchemaTracker {
     dropAll(notice.dropped());
 
     notice.dropped().forEach(register::noteDropped);
-    if (!notice.dropped().isEmpty()) {
-      mirrored().forEach(table -> deletions.noteDrop(table.id()));
-    }
 
     notice.absorbed().forEach(oid -> end(oid, true));
     notice.unselected().forEach(oid -> unselect(oid, notice.names().get(oid)));
@@ -138,7 +136,7 @@ public final class SchemaTracker {
         .sorted(Comparator.comparingLong(Description::subject))
         .forEach(description -> accept(description, notice.doubtful(), born));
     reform(notice.forms());
-    acceptFindings(notice);
+    findings.accept(notice);
     for (long leaf : notice.rewritten()) {
       register
           .holding(leaf)
@@ -150,29 +148,6 @@ public final class SchemaTracker {
           .holding(suspect)
           .ifPresent(table -> register.invalidate(table, "a schema change could not be described"));
     }
-  }
-
-  /** Takes what only a look at the catalog can find. */
-  private void acceptFindings(Notice notice) {
-    String encoded = notice.comments();
-    if (encoded != null) {
-      SourceComments comments = SourceComments.decode(encoded);
-      mirroredWithOid(comments.table())
-          .ifPresent(table -> register.comment(table, Commentary.of(table, comments)));
-    }
-    Spelling.Check check = notice.spelling();
-    Tracked table = check == null ? null : mirroredWithOid(check.table()).orElse(null);
-    if (check != null && table != null) {
-      // The old text is in the log already, so to hold the target here would gain nothing.
-      if (deletions.mayHaveMissed(table.id(), check) || check.stale()) {
-        register.refresh(table, "a name or a currency that its values print may have changed");
-      }
-      register.spell(table, check.spelling());
-    }
-  }
-
-  private Optional<Tracked> mirroredWithOid(long oid) {
-    return register.holding(oid).filter(table -> table.table().oid() == oid);
   }
 
   public void beginTransaction(long commitLsn) {
