@@ -98,7 +98,7 @@ final class Readers {
         Types.fromPrimitiveString(
             switch (type.kind()) {
               case SMALLINT -> "int";
-              case UUID, JSON, JSONB -> "string";
+              case INTERVAL, UUID, JSON, JSONB -> "string";
               default -> type.element().toString();
             });
     return Types.NestedField.optional(
@@ -183,7 +183,7 @@ final class Readers {
       case SMALLINT, INT -> "INTEGER";
       case LONG -> "BIGINT";
       case TIMESTAMPTZ -> "TIMESTAMP WITH TIME ZONE";
-      case STRING, UUID, JSON, JSONB -> "VARCHAR";
+      case STRING, INTERVAL, UUID, JSON, JSONB -> "VARCHAR";
       case BINARY -> "BLOB";
       default -> type.element().toString().toUpperCase(Locale.ROOT);
     };
