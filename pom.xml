@@ -15,10 +15,13 @@
 
   <modules>
     <module>core</module>
+    <module>sql</module>
+    <module>target-sql</module>
     <module>testkit</module>
     <module>source-postgres</module>
     <module>source-files</module>
     <module>sink-duckdb</module>
+    <module>warehouse</module>
     <module>sink-snowflake</module>
     <module>operators</module>
     <module>job</module>
@@ -43,6 +46,21 @@
       <dependency>
         <groupId>io.icemirror</groupId>
         <artifactId>icemirror-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.icemirror</groupId>
+        <artifactId>icemirror-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.icemirror</groupId>
+        <artifactId>icemirror-target-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.icemirror</groupId>
+        <artifactId>icemirror-warehouse</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

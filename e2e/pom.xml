@@ -21,7 +21,7 @@
     </dependency>
     <dependency>
       <groupId>io.icemirror</groupId>
-      <artifactId>icemirror-sink-duckdb</artifactId>
+      <artifactId>icemirror-warehouse</artifactId>
     </dependency>
     <dependency>
       <groupId>io.icemirror</groupId>

@@ -7,25 +7,16 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>icemirror-sink-duckdb</artifactId>
-  <description>The embedded target.</description>
+  <description>DuckDB's dialect and DDL, and the engine that owns the file.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.icemirror</groupId>
-      <artifactId>icemirror-core</artifactId>
+      <artifactId>icemirror-target-sql</artifactId>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.cronutils</groupId>
-      <artifactId>cron-utils</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.icemirror</groupId>
-      <artifactId>icemirror-testkit</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

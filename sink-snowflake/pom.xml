@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.icemirror</groupId>
-      <artifactId>icemirror-core</artifactId>
+      <artifactId>icemirror-target-sql</artifactId>
     </dependency>
     <dependency>
       <groupId>net.snowflake</groupId>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.icemirror</groupId>
-      <artifactId>icemirror-core</artifactId>
+      <artifactId>icemirror-target-sql</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -70,7 +70,7 @@
     </dependency>
     <dependency>
       <groupId>io.icemirror</groupId>
-      <artifactId>icemirror-sink-duckdb</artifactId>
+      <artifactId>icemirror-warehouse</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,5 +1,7 @@
 package io.icemirror.e2e;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -34,21 +36,55 @@ class ArchitectureTest {
       delimiter = '|',
       textBlock =
           """
-          .core.model      | .core.log .core.plan .core.sql .core.apply .core.commit org.apache.iceberg
-          .core.log        | .core.plan .core.sql .core.apply .core.commit
-          .core            | org.apache.flink org.postgresql org.duckdb net.snowflake
-          .postgres        | org.apache.flink io.debezium .files .duckdb .snowflake .operators .job
-          .files           | org.postgresql org.duckdb net.snowflake .postgres .duckdb .snowflake .operators .job
-          .duckdb          | org.apache.flink org.postgresql .postgres .snowflake .operators .job
-          .operators       | .duckdb .snowflake .job org.duckdb net.snowflake
+          .core.model       | .core.runtime .core.storage .core.plan .core.control .core.log .core.maintenance .core.commit .core.apply org.apache.iceberg java.nio.file
+          .core.runtime     | .core.storage .core.plan .core.control .core.log .core.maintenance .core.commit .core.apply org.apache.iceberg
+          .core.plan        | .core.runtime .core.storage .core.control .core.log .core.maintenance .core.commit .core.apply org.apache.iceberg
+          .core.storage     | .core.plan .core.control .core.log .core.maintenance .core.commit .core.apply
+          .core.control     | .core.log .core.maintenance .core.commit .core.apply
+          .core.log         | .core.maintenance .core.commit .core.apply
+          .core.maintenance | .core.commit .core.apply
+          .core.commit      | .core.apply
+          .core.apply       | .core.commit .core.maintenance
           """)
-  void modulesKeepToTheirOwnDependencies(String module, String forbidden) {
+  void corePackagesPointOneWay(String module, String forbidden) {
     noClasses()
         .that()
         .resideInAnyPackage(packages(module))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(packages(forbidden))
+        .check(PRODUCT);
+  }
+
+  @ParameterizedTest(name = "{0} imports only {1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          .core      | .core
+          .sql       | .core
+          .targetsql | .core .sql
+          .duckdb    | .core .sql .targetsql
+          .warehouse | .core .sql .targetsql .duckdb
+          .snowflake | .core .sql .targetsql net.snowflake
+          .postgres  | .core .sql .targetsql org.postgresql
+          .files     | .core .sql .targetsql org.apache.flink
+          .operators | .core .sql .targetsql .postgres .files org.apache.flink io.debezium
+          """)
+  void modulesPointOneWay(String module, String allowed) {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(module))
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(
+                    "io.icemirror..",
+                    "org.apache.flink..",
+                    "io.debezium..",
+                    "org.postgresql..",
+                    "org.duckdb..",
+                    "net.snowflake..")
+                .and(resideOutsideOfPackages(packages(module + " " + allowed))))
         .check(PRODUCT);
   }
 

@@ -3,7 +3,7 @@ package io.icemirror.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.testkit.postgres.Programs;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,7 +3,7 @@ package io.icemirror.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.job.output.Logging;
 import java.io.IOException;
 import java.io.PrintWriter;

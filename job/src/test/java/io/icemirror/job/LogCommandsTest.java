@@ -3,9 +3,9 @@ package io.icemirror.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.log.ApplyStatus;
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Request;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.Entry;
 import io.icemirror.core.model.LogState;
@@ -57,7 +57,8 @@ class LogCommandsTest {
 
   private void append(Operation... operations) {
     LogState state = lake.metaLog().refresh();
-    lake.metaLog().append(state, List.of(state.next(List.of(operations))));
+    lake.metaLog()
+        .append(state, List.of(state.next(System.currentTimeMillis(), List.of(operations))));
   }
 
   private void report(Duration age, long applied, @Nullable String error) {

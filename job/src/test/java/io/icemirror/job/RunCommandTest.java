@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.testkit.postgres.TestDatabase;
 import io.icemirror.testkit.postgres.TestPostgres;
 import java.io.IOException;

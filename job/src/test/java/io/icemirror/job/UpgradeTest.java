@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.testkit.postgres.Script;
 import io.icemirror.testkit.postgres.TestDatabase;
 import io.icemirror.testkit.postgres.TestPostgres;
@@ -98,8 +98,10 @@ class UpgradeTest {
     }
     assertThat(cli.call("log")).contains("column renamed", "column added", "snapshot done");
     boolean lostNan = fixture.endsWith("0.1.0.zip");
-assertThat(cli.status().findValuesAsText("unfit_values")).containsExactlyInAnyOrder(lostNan ? "1" : "0", "0");
-assertThat(rows(ITEMS.formatted("public.items"))).containsExactly("1,pen,1.75,5", lostNan ? "2,ink,,5" : "2,ink,NaN,5");
+    assertThat(cli.status().findValuesAsText("unfit_values"))
+        .containsExactlyInAnyOrder(lostNan ? "1" : "0", "0");
+    assertThat(rows(ITEMS.formatted("public.items")))
+        .containsExactly("1,pen,1.75,5", lostNan ? "2,ink,,5" : "2,ink,NaN,5");
     assertThat(rows("SHOW PIPES")).singleElement().asString().contains("feed");
     assertThat(rows("SHOW TASKS")).singleElement().asString().contains("tidy");
 
@@ -111,9 +113,9 @@ assertThat(rows(ITEMS.formatted("public.items"))).containsExactly("1,pen,1.75,5"
             "--parallelism=3",
             "-Dexecution.state-recovery.path=" + folder.resolve("savepoint").toUri());
     cli.call("wait", "--timeout", "3m");
-assertThat(rows(ITEMS.formatted("public.items"))).contains("2,ink,NaN,5");
-assertThat(cli.status().findValuesAsText("unfit_values")).containsOnly("0");
-Script.run(database, "ALTER TABLE items DROP tags; DELETE FROM items WHERE id = 2;");
+    assertThat(rows(ITEMS.formatted("public.items"))).contains("2,ink,NaN,5");
+    assertThat(cli.status().findValuesAsText("unfit_values")).containsOnly("0");
+    Script.run(database, "ALTER TABLE items DROP tags; DELETE FROM items WHERE id = 2;");
     cli.call("wait", "--timeout", "3m");
 
     JsonNode checkpoints = send(HttpRequest.newBuilder(jobResource("checkpoints")));

@@ -3,22 +3,24 @@ package io.icemirror.operators;
 import io.icemirror.core.commit.Committer;
 import io.icemirror.core.commit.Report;
 import io.icemirror.core.commit.SourceWitness;
-import io.icemirror.core.commit.Upkeep;
 import io.icemirror.core.log.Lake;
+import io.icemirror.core.maintenance.Maintenance;
 import io.icemirror.core.model.LogState;
-import io.icemirror.operators.common.Failures;
+import io.icemirror.operators.common.AppendSignal;
+import io.icemirror.operators.common.FlinkFailures;
+import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.postgres.PostgresWitness;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * Appends to the meta log at each barrier, and emits the log's new position. An append needs no
- * barrier to be correct, so what concerns snapshots is appended sooner.
+ * Appends to the meta log at each barrier. An append needs no barrier to be correct, so what
+ * concerns snapshots is appended sooner.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
-final class CommitterOperator extends AbstractStreamOperator<Long>
-    implements OneInputStreamOperator<byte[], Long> {
+final class CommitterOperator extends AbstractStreamOperator<Void>
+    implements OneInputStreamOperator<byte[], Void> {
   private static final long serialVersionUID = 1L;
 
   /** Lets the reports of other writers and copiers arrive, to share the append. */
@@ -32,7 +34,7 @@ final class CommitterOperator extends AbstractStreamOperator<Long>
   private transient Lake lake;
   private transient SourceWitness witness;
   private transient Committer committer;
-  private transient Upkeep upkeep;
+  private transient Maintenance maintenance;
   private transient LogMetrics logMetrics;
   private transient long position;
   private transient boolean checkScheduled;
@@ -45,16 +47,16 @@ final class CommitterOperator extends AbstractStreamOperator<Long>
 
   @Override
   public void open() {
-    lake = Failures.guard(() -> Lake.create(spec.name(), spec.log()));
+    lake = FlinkFailures.guard(() -> Lake.create(spec.name(), spec.log()));
     witness =
         spec.source() == null
             ? SourceWitness.NONE
             : new PostgresWitness(spec.name(), spec.source());
-    upkeep = new Upkeep(lake);
+    maintenance = new Maintenance(lake);
     committer = new Committer(lake, run, witness);
     logMetrics = new LogMetrics(getMetricGroup(), lake);
     if (spec.source() == null) {
-      Failures.guard(committer::takeEpoch);
+      FlinkFailures.guard(committer::takeEpoch);
     }
   }
 
@@ -65,17 +67,16 @@ final class CommitterOperator extends AbstractStreamOperator<Long>
       checkScheduled = true;
       getProcessingTimeService()
           .registerTimer(
-              Math.max(restUntil, System.currentTimeMillis() + GATHER_MILLIS),
-              time -> commitIfUrgent());
+              Math.max(restUntil, lake.clock().millis() + GATHER_MILLIS), time -> commitIfUrgent());
     }
   }
 
   private void commitIfUrgent() {
     checkScheduled = false;
     if (committer.isUrgent()) {
-      long began = System.currentTimeMillis();
+      long began = lake.clock().millis();
       commit();
-      long ended = System.currentTimeMillis();
+      long ended = lake.clock().millis();
       restUntil = ended + REST_FACTOR * (ended - began);
     }
   }
@@ -86,23 +87,23 @@ final class CommitterOperator extends AbstractStreamOperator<Long>
   }
 
   private void commit() {
-    LogState state = Failures.guard(() -> committer.commit(upkeep.proposals()));
+    LogState state = FlinkFailures.guard(() -> committer.commit(maintenance.proposals()));
     if (state.run().equals(run) && state.position() != position) {
       position = state.position();
       logMetrics.update(state);
-      output.collect(new StreamRecord<>(position));
+      AppendSignal.send(run);
     }
     if (state.run().equals(run)) {
-      upkeep.committed(state);
+      maintenance.committed(state);
     }
   }
 
   @Override
   public void close() throws Exception {
-    if (upkeep != null) {
+    if (maintenance != null) {
       try (Lake closing = lake;
           SourceWitness source = witness) {
-        upkeep.close();
+        maintenance.close();
       }
     }
     super.close();

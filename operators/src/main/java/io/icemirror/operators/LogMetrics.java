@@ -1,9 +1,10 @@
 package io.icemirror.operators;
 
+import io.icemirror.core.control.SnapshotStatus;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.SnapshotStatus;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.runtime.Clock;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
@@ -11,10 +12,12 @@ import org.apache.flink.metrics.MetricGroup;
 
 /** The gauges that describe the log. They are worked out when read, not at every commit. */
 final class LogMetrics {
+  private final Clock clock;
   private volatile LogState state = LogState.empty("", "");
   private volatile long committedAt;
 
   LogMetrics(MetricGroup group, Lake lake) {
+    clock = lake.clock();
     group.gauge("logPosition", () -> state.position());
     group.gauge("lastCommitTime", () -> committedAt);
     group.gauge("tablesStreaming", () -> count(table -> !table.awaitsSnapshot()));
@@ -28,7 +31,7 @@ final class LogMetrics {
 
   void update(LogState newState) {
     state = newState;
-    committedAt = System.currentTimeMillis();
+    committedAt = clock.millis();
   }
 
   private long count(Predicate<TableState> which) {

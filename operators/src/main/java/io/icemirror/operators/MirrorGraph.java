@@ -1,9 +1,13 @@
 package io.icemirror.operators;
 
+import io.icemirror.operators.apply.ApplierOperator;
+import io.icemirror.operators.apply.IdleSource;
+import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.operators.host.StreamSource;
 import io.icemirror.operators.pipes.PipeSource;
 import io.icemirror.operators.snapshot.SnapshotSource;
 import io.icemirror.postgres.stream.StreamSettings;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,21 +52,33 @@ public final class MirrorGraph {
     reports.add(
         source(
             env,
-            new PipeSource(spec.name(), run, spec.log(), spec.pipes(), spec.target()),
+            new PipeSource(
+                spec.name(),
+                run,
+                spec.log(),
+                spec.pipes(),
+                SqlTargetFactory.require(spec.target(), "A pipe")),
             "Load files",
             "pipes"));
     reports.stream()
         .reduce(DataStream::union)
         .orElseThrow()
-        .transform("Commit to the meta log", Types.LONG, new CommitterOperator(spec, run))
+        .transform("Commit to the meta log", Types.VOID, new CommitterOperator(spec, run))
         .uid("committer")
+        .setParallelism(1)
+        .setMaxParallelism(1);
+    env.fromSource(
+            new IdleSource(),
+            WatermarkStrategy.noWatermarks(),
+            "Follow the meta log",
+            Types.BOOLEAN)
+        .uid("target")
         .setParallelism(1)
         .setMaxParallelism(1)
         .transform("Apply to the target", Types.VOID, new ApplierOperator(spec, run))
         .uid("applier")
         .setParallelism(1)
-        .setMaxParallelism(1)
-        .startNewChain();
+        .setMaxParallelism(1);
     return run;
   }
 

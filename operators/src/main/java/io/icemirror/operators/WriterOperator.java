@@ -1,7 +1,8 @@
 package io.icemirror.operators;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.operators.common.Failures;
+import io.icemirror.operators.common.FlinkFailures;
+import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.postgres.stream.Block;
 import io.icemirror.postgres.stream.BlockWriter;
 import io.icemirror.postgres.values.Codecs;
@@ -33,11 +34,11 @@ final class WriterOperator extends AbstractStreamOperator<byte[]>
 
   @Override
   public void open() {
-    lake = Failures.guard(() -> Lake.create(spec.name(), spec.log()));
+    lake = FlinkFailures.guard(() -> Lake.create(spec.name(), spec.log()));
     writer =
         new BlockWriter(
             lake,
-            Failures.guard(
+            FlinkFailures.guard(
                 () ->
                     Codecs.of(
                         spec.target().limits(), Objects.requireNonNull(spec.source()).hashKey())),
@@ -67,8 +68,7 @@ final class WriterOperator extends AbstractStreamOperator<byte[]>
     if (millis < spec.log().batchInterval().toMillis()) {
       followUp =
           getProcessingTimeService()
-              .registerTimer(
-                  System.currentTimeMillis() + millis, time -> flushAndFollowUp(2 * millis));
+              .registerTimer(lake.clock().millis() + millis, time -> flushAndFollowUp(2 * millis));
     }
   }
 

@@ -5,9 +5,9 @@ import io.icemirror.core.model.LogFile;
 import io.icemirror.core.plan.ApplyPlan;
 import io.icemirror.core.plan.Slice;
 import io.icemirror.core.plan.TableStep;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.duckdb.engine.DuckDbConnection;
 import java.lang.management.ManagementFactory;
-import java.sql.SQLException;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * spill: two blocks for each column that gains rows, and one vector of rows, however wide they are.
  * Thread-safe.
  */
-final class ApplyMemory {
+public final class ApplyMemory {
   private static final int FEW_COLUMNS = 100;
   private static final int VECTOR_ROWS = 2048;
 
@@ -73,7 +73,7 @@ final class ApplyMemory {
   }
 
   /** Returns the limit with which to open the database. */
-  synchronized long limit() {
+  public synchronized long limit() {
     if (clock.instant().isAfter(raisedUntil)) {
       raised = 0;
       outgrown = false;
@@ -82,8 +82,8 @@ final class ApplyMemory {
   }
 
   /** Sets the database up for an apply. The settings also serve the checkpoint at its close. */
-  synchronized void prepare(Database database, ApplyPlan plan) throws SQLException {
-    List<TableStep> steps = Stream.concat(plan.steps().stream(), plan.appends().stream()).toList();
+  synchronized void prepare(DuckDbConnection db, ApplyPlan plan) {
+    List<TableStep> steps = plan.allSteps();
     long vector = steps.stream().mapToLong(ApplyMemory::vectorBytes).max().orElse(0);
     long total = steps.stream().flatMap(ApplyMemory::files).mapToLong(LogFile::unpackedBytes).sum();
     long columns = steps.stream().mapToLong(step -> step.after().shape().columns().size()).sum();
@@ -102,20 +102,20 @@ final class ApplyMemory {
       settings.putAll(WITHOUT_WAL);
     }
     for (String name : changedSettings) {
-      database.execute("RESET " + name);
+      db.execute("RESET " + name);
     }
     changedSettings = List.copyOf(settings.keySet());
     for (Map.Entry<String, String> setting : settings.entrySet()) {
-      database.execute("SET " + setting.getKey() + " = " + setting.getValue());
+      db.execute("SET " + setting.getKey() + " = " + setting.getValue());
     }
     if (configured > 0 && (limit() > configured || columns > FEW_COLUMNS)) {
-      long blocks = columns > FEW_COLUMNS ? 2 * columns * blockBytes(database) : 0;
-      database.execute("SET memory_limit = '" + (limit() + blocks) + "B'");
+      long blocks = columns > FEW_COLUMNS ? 2 * columns * blockBytes(db) : 0;
+      db.execute("SET memory_limit = '" + (limit() + blocks) + "B'");
     }
   }
 
   /** Returns whether DuckDB's words for a failure say that it has reached its limit. */
-  static boolean isShortage(String reason) {
+  public static boolean isShortage(String reason) {
     return Stream.of(
             "Out of Memory",
             "could not allocate block",
@@ -128,7 +128,7 @@ final class ApplyMemory {
    * Gives the next attempt more memory, since the rows that a table has already may be wider than
    * the plan shows. Returns what to tell the user.
    */
-  synchronized String noteShortage() {
+  public synchronized String noteShortage() {
     long before = limit();
     raiseTo(before + before / 2);
     outgrown = true;
@@ -163,11 +163,10 @@ final class ApplyMemory {
     return step.delta().slices().stream().map(Slice::file);
   }
 
-  private static long blockBytes(Database database) throws SQLException {
-    return database
-        .query(
+  private static long blockBytes(DuckDbConnection db) {
+    return db.rows(
             "SELECT block_size FROM pragma_database_size() WHERE database_name = '"
-                + Database.CATALOG
+                + DuckDbConnection.CATALOG
                 + "'",
             row -> row.getLong(1))
         .get(0);

@@ -3,34 +3,23 @@ package io.icemirror.duckdb;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.TableLog;
-import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** Replaces the copies of a remote log's files that vanish or change while views name them. */
-final class CopyWatch {
-  private static final Duration PAUSE = Duration.ofSeconds(5);
-  private static final long BYTES_PER_LOOK = 64 << 20;
+public final class CopyWatch {
 
-  private final Clock clock;
+  private static final long BYTES_PER_LOOK = 64 << 20;
 
   /** When each copy that has been tested was written, by its file's id. */
   private Map<Long, Long> tested = new HashMap<>();
 
-  private Instant nextLook = Instant.MIN;
-
-  CopyWatch(Clock clock) {
-    this.clock = clock;
-  }
-
   void look(Lake lake, ParquetFiles files) {
-    if (!files.areCopied() || clock.instant().isBefore(nextLook)) {
+    if (!files.areCopied()) {
       return;
     }
-    nextLook = clock.instant().plus(PAUSE);
+
     Map<Long, Long> sound = new HashMap<>();
     long room = BYTES_PER_LOOK;
     for (TableLog table : lake.metaLog().refresh().tables().values()) {

@@ -1,13 +1,15 @@
 package io.icemirror.duckdb;
 
-import io.icemirror.core.apply.TargetOwner;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.duckdb.db.Db;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.duckdb.engine.DatabaseFile;
+import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.duckdb.engine.DuckDbEngine;
+import io.icemirror.duckdb.engine.Lease;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,13 +17,13 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Says whether the database file would serve a mirror. */
-record DuckDbCheck(Path file, String mirror, String described) {
+record DuckDbCheck(Path file, String mirror, String described, Clock clock) {
   private static final String SUBJECT = "target";
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
   List<Finding> run(Optional<LogState> log) {
     try {
-      Database.requireUsable(file);
+      DatabaseFile.requireUsable(file);
     } catch (MirrorException e) {
       return List.of(Finding.problem(SUBJECT, MirrorException.describe(e)));
     }
@@ -37,7 +39,8 @@ record DuckDbCheck(Path file, String mirror, String described) {
     List<Finding> findings = new ArrayList<>();
     findings.add(
         Files.exists(file) ? inspect(log) : Finding.ok(SUBJECT, described + " will be created"));
-    if (DuckDbDialect.folded(file.getFileName().toString()).startsWith(Bookkeeping.SCHEMA + ".")) {
+    if (DuckDbDialect.folded(file.getFileName().toString())
+        .startsWith(DuckDbConnection.SCHEMA + ".")) {
       findings.add(
           Finding.warning(
               SUBJECT,
@@ -51,23 +54,19 @@ record DuckDbCheck(Path file, String mirror, String described) {
     if (!Files.isWritable(file)) {
       return Finding.problem(SUBJECT, described + " is not writable. Change its permissions.");
     }
-    try (Database database = Database.open(file, 0, true, PATIENCE)) {
-      Bookkeeping books = new Bookkeeping(database);
-      Optional<TargetOwner> owner = books.owner();
-      if (owner.isEmpty()) {
-        return Finding.ok(SUBJECT, described + " holds no mirror yet");
-      }
-      Optional<String> objection =
-          owner.get().objection(log.orElseGet(() -> LogState.empty("", mirror)), described);
-      return objection.isPresent()
-          ? Finding.problem(SUBJECT, objection.get())
-          : Finding.ok(SUBJECT, described + " is at position " + books.progress().position());
+    LogState ours = log.orElseGet(() -> LogState.empty("", mirror));
+    try (Lease lease = new DuckDbEngine(file, true, clock).lease(Lease.Use.UPKEEP, PATIENCE)) {
+      return Finding.ok(
+          SUBJECT,
+          described
+              + new DuckDbOwnTables(lease.db())
+                  .position(owner -> owner.require(ours, described))
+                  .map(row -> " is at position " + row.position())
+                  .orElse(" holds no mirror yet"));
     } catch (MirrorException e) {
       return e.kind() == MirrorException.Kind.PASSING
           ? Finding.warning(SUBJECT, MirrorException.describe(e))
           : Finding.problem(SUBJECT, MirrorException.describe(e));
-    } catch (SQLException e) {
-      return Finding.problem(SUBJECT, "Cannot read " + described + ": " + Db.reason(e));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return Finding.warning(SUBJECT, "The check of " + described + " was interrupted");

@@ -5,8 +5,9 @@ import io.icemirror.core.model.Column;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
-import io.icemirror.core.sql.Dialect;
-import io.icemirror.core.sql.Projection;
+import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.targetsql.rows.Dialect;
+import io.icemirror.targetsql.rows.Projection;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -33,14 +34,18 @@ public final class DuckDbDialect implements Dialect {
     return folded.toString();
   }
 
+  public static TableName folded(TableName name) {
+    return new TableName(folded(name.schema()), folded(name.table()));
+  }
+
   @Override
   public String name(String logName) {
-    return '"' + logName.replace("\"", "\"\"") + '"';
+    return DuckDbConnection.quote(logName);
   }
 
   /** Names the catalog too, since a schema may be called {@code temp} or {@code system}. */
   public String schema(String schema) {
-    return Database.CATALOG + "." + name(schema);
+    return DuckDbConnection.CATALOG + "." + name(schema);
   }
 
   /** Returns the name for statements. A stored view must not use it: clients name the catalog. */
@@ -51,7 +56,7 @@ public final class DuckDbDialect implements Dialect {
 
   @Override
   public String text(String text) {
-    return "'" + text.replace("'", "''") + "'";
+    return DuckDbConnection.literal(text);
   }
 
   @Override
@@ -92,7 +97,7 @@ public final class DuckDbDialect implements Dialect {
     String text = initial.asText();
     return switch (type.kind()) {
       case BINARY -> "from_hex(" + text(text) + ")";
-      case DATE, TIMESTAMP -> cast(text(PostgresText.eraAfterDay(text)), TEXT, type);
+      case DATE, TIMESTAMP -> cast(text(DuckDbSpelling.eraAfterDay(text)), TEXT, type);
       case TIMESTAMPTZ -> cast(constant(initial, TIMESTAMP), TIMESTAMP, type);
       case BOOLEAN,
           SMALLINT,
@@ -122,7 +127,7 @@ public final class DuckDbDialect implements Dialect {
       return mapped(value, element -> cast(element, from.element(), to.element()));
     }
     if (parsed) {
-      return PostgresText.toInterval(value);
+      return DuckDbSpelling.toInterval(value);
     }
     String plain = "CAST(" + value + " AS " + type(to) + ")";
     // A plain cast between the two would follow the time zone of whoever reads the view.
@@ -133,7 +138,7 @@ public final class DuckDbDialect implements Dialect {
 
   @Override
   public String spelled(String value, ValueType type, Column.Widening widening) {
-    return PostgresText.of(value, type);
+    return DuckDbSpelling.of(value, type);
   }
 
   /** Returns a value that was read from a log file as one of the {@link #type}. */

@@ -1,11 +1,11 @@
 package io.icemirror.duckdb;
 
 import io.icemirror.core.model.ValueType;
-import io.icemirror.core.sql.Digests;
+import io.icemirror.targetsql.rows.Digests;
 import java.util.function.UnaryOperator;
 
 /** DuckDB's spelling of a checksum's parts. */
-final class DuckDbDigests implements Digests {
+public final class DuckDbDigests implements Digests {
   @Override
   public String number(String hexDigits) {
     return "CAST('0x' || " + hexDigits + " AS BIGINT)";

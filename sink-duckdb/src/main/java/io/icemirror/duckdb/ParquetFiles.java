@@ -5,21 +5,17 @@ import io.icemirror.core.log.DamagedFileException;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogFile;
-import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MetaColumn;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.plan.Slice;
-import io.icemirror.core.sql.LogReader;
+import io.icemirror.targetsql.rows.LogReader;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -75,7 +71,7 @@ public final class ParquetFiles implements LogReader {
   }
 
   /** Makes sure that the files can be read and are sound, and tells the job of one that is not. */
-  void require(List<LogFile> files) {
+  public void require(List<LogFile> files) {
     try {
       if (remote) {
         fetch(unusable(files.stream()));
@@ -121,23 +117,8 @@ public final class ParquetFiles implements LogReader {
     return remote;
   }
 
-  /** Deletes the copies of files that the log no longer has, once no view names them. */
-  void prune(LogState log) {
-    if (!remote || !Files.isDirectory(copies)) {
-      return;
-    }
-    Set<Path> kept = new HashSet<>();
-    log.tables().values().forEach(table -> table.files().forEach(file -> kept.add(copy(file))));
-    try (DirectoryStream<Path> present = Files.newDirectoryStream(copies, "*.{parquet,part}")) {
-      for (Path path : present) {
-        if (!kept.contains(path)) {
-          Files.deleteIfExists(path);
-        }
-      }
-    } catch (IOException e) {
-      throw new MirrorException(
-          MirrorException.Kind.PASSING, "Cannot delete old copies in " + copies + ": " + e, e);
-    }
+  Path folder() {
+    return copies;
   }
 
   private String local(LogFile file) {

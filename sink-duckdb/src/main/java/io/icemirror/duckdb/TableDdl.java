@@ -8,7 +8,7 @@ import io.icemirror.core.plan.AppliedTable;
 import io.icemirror.core.plan.ApplyPlan;
 import io.icemirror.core.plan.ShapeDiff;
 import io.icemirror.core.plan.TableStep;
-import io.icemirror.core.sql.Projection;
+import io.icemirror.targetsql.rows.Projection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -4,8 +4,8 @@ import io.icemirror.core.model.Column;
 import io.icemirror.core.model.ValueType.Kind;
 import io.icemirror.core.plan.Slice;
 import io.icemirror.core.plan.TableStep;
-import io.icemirror.core.sql.LogSql;
-import java.sql.SQLException;
+import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.targetsql.rows.LogSql;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  * Tells a large load whose text does not repeat. DuckDB would try a dictionary on each of its row
  * groups and throw it away, which is a quarter of the load's work. A wrong guess costs only room.
  */
-final class TextCompression {
+public final class TextCompression {
   private static final DuckDbDialect SQL = DuckDbDialect.INSTANCE;
   private static final Set<Kind> TEXT = Set.of(Kind.STRING, Kind.JSON, Kind.JSONB, Kind.BINARY);
 
@@ -27,8 +27,7 @@ final class TextCompression {
   private TextCompression() {}
 
   /** Looks at the start of the first, the middle and the last file. Nulls count as repeats. */
-  static boolean needsNoDictionary(Database database, LogSql log, TableStep step)
-      throws SQLException {
+  public static boolean needsNoDictionary(DuckDbConnection db, LogSql log, TableStep step) {
     List<Slice> slices = step.delta().slices();
     List<Column> texts =
         step.after().shape().columns().stream()
@@ -48,7 +47,7 @@ final class TextCompression {
       String rows = log.rows(step.id(), step.after().shape(), texts, List.of(slices.get(index)));
       String sample =
           "SELECT %s FROM (FROM (%s) LIMIT %d)".formatted(nearlyUnique, rows, SAMPLE_ROWS);
-      if (!database.query(sample, row -> row.getBoolean(1)).get(0)) {
+      if (!db.rows(sample, row -> row.getBoolean(1)).get(0)) {
         return false;
       }
     }

@@ -3,7 +3,8 @@ package io.icemirror.duckdb;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.AppliedTable;
 import io.icemirror.core.plan.ViewPlan;
-import io.icemirror.core.sql.ViewSql;
+import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.targetsql.rows.ViewSql;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,7 +24,8 @@ final class ViewDdl {
     List<String> statements = new ArrayList<>();
     for (String suffix : SUFFIXES) {
       statements.add("DROP VIEW IF EXISTS " + SQL.table(table.name().withSuffix(suffix)));
-      statements.add("DROP MACRO IF EXISTS " + Database.CATALOG + "." + macro(table.id(), suffix));
+      statements.add(
+          "DROP MACRO IF EXISTS " + DuckDbConnection.CATALOG + "." + macro(table.id(), suffix));
     }
     return statements;
   }
@@ -40,7 +42,12 @@ final class ViewDdl {
               : sql.changes(views);
       String macro = macro(views.table(), suffix);
       statements.add(
-          "CREATE OR REPLACE MACRO " + Database.CATALOG + "." + macro + "() AS " + SQL.text(query));
+          "CREATE OR REPLACE MACRO "
+              + DuckDbConnection.CATALOG
+              + "."
+              + macro
+              + "() AS "
+              + SQL.text(query));
       if (create) {
         statements.add(
             "CREATE OR REPLACE VIEW %s AS SELECT * FROM query(%s())"
@@ -51,6 +58,6 @@ final class ViewDdl {
   }
 
   private static String macro(int table, String suffix) {
-    return Bookkeeping.SCHEMA + "." + suffix.substring(1) + "_" + table;
+    return DuckDbConnection.SCHEMA + "." + suffix.substring(1) + "_" + table;
   }
 }

@@ -1,6 +1,9 @@
 package io.icemirror.snowflake;
 
-import io.icemirror.core.log.LogConfig;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.snowflake.connect.Login;
+import io.icemirror.snowflake.dialect.Quoting;
+import io.icemirror.snowflake.transport.IcebergAccess;
 import java.util.Objects;
 
 /** The statements by which an administrator prepares an account. They hold no secret. */

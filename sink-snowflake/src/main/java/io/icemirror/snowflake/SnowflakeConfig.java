@@ -1,14 +1,22 @@
 package io.icemirror.snowflake;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.TargetLimits;
-import io.icemirror.core.sql.Dialect;
-import io.icemirror.core.sql.Digests;
-import io.icemirror.core.sql.Syntax;
-import java.io.Serializable;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.snowflake.apply.SinkSettings;
+import io.icemirror.snowflake.apply.TableType;
+import io.icemirror.snowflake.connect.Login;
+import io.icemirror.snowflake.dialect.OwnObjects;
+import io.icemirror.snowflake.dialect.Quoting;
+import io.icemirror.snowflake.dialect.SnowflakeDialect;
+import io.icemirror.snowflake.dialect.SnowflakeDigests;
+import io.icemirror.snowflake.transport.IcebergAccess;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.targetsql.rows.Dialect;
+import io.icemirror.targetsql.rows.Digests;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -20,25 +28,19 @@ import org.jspecify.annotations.Nullable;
 public record SnowflakeConfig(
     Login login,
     @Nullable IcebergAccess iceberg,
-    Tables tables,
+    TableType tables,
     boolean secureViews,
     ApplyConfig apply)
-    implements TargetFactory {
+    implements SqlTargetFactory {
   public static final Duration DEFAULT_APPLY_INTERVAL = Duration.ofMinutes(10);
 
-  /**
-   * What kind the target tables are.
-   *
-   * @param iceberg whether they are Iceberg tables that Snowflake manages
-   * @param volume the external volume for those; null for the database's default
-   */
-  public record Tables(boolean iceberg, @Nullable String volume) implements Serializable {
-    public static final Tables STANDARD = new Tables(false, null);
+  @Override
+  public SqlTarget create(String mirror, LogConfig log, Clock clock) {
+    return new SnowflakeTarget(this, mirror, log);
   }
 
-  @Override
-  public Target create(String mirror, LogConfig log) {
-    return new SnowflakeTarget(this, mirror, log, OwnObjects.USUAL, Link.Listener.NONE);
+  public SinkSettings settings() {
+    return new SinkSettings(login, iceberg, tables, secureViews);
   }
 
   @Override
@@ -72,7 +74,6 @@ public record SnowflakeConfig(
 
   @Override
   public String describe() {
-    return "Snowflake database %s at %s"
-        .formatted(Quoting.stored(login.database()), login.address().getAuthority());
+    return settings().describe();
   }
 }

@@ -1,8 +1,12 @@
 package io.icemirror.snowflake;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.snowflake.apply.TableType;
+import io.icemirror.snowflake.connect.Login;
+import io.icemirror.snowflake.connect.SnowflakeConnection;
+import io.icemirror.snowflake.connect.SnowflakeConnector;
+import io.icemirror.targetsql.SqlTargetFactory;
 import io.icemirror.testkit.contract.TargetContract;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -24,12 +28,12 @@ class AccountContractTest extends TargetContract {
   private boolean created;
 
   @Override
-  protected TargetFactory target(Path folder, ApplyConfig apply) {
+  protected SqlTargetFactory target(Path folder, ApplyConfig apply) {
     if (!created) {
       administer("CREATE TRANSIENT DATABASE " + database);
       created = true;
     }
-    return new SnowflakeConfig(login(), null, SnowflakeConfig.Tables.STANDARD, false, apply);
+    return new SnowflakeConfig(login(), null, TableType.STANDARD, false, apply);
   }
 
   @AfterEach
@@ -38,8 +42,12 @@ class AccountContractTest extends TargetContract {
   }
 
   private void administer(String sql) {
-    try (Link link = new Link(new Connector(login(), "contract"), "test", Link.Listener.NONE)) {
-      link.run(sql);
+    try (SnowflakeConnection connection =
+        new SnowflakeConnection(
+            new SnowflakeConnector(login(), "contract"),
+            "test",
+            SnowflakeConnection.Listener.NONE)) {
+      connection.execute(sql);
     }
   }
 

@@ -1,7 +1,7 @@
 package io.icemirror.snowflake;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.TargetFactory;
+import io.icemirror.targetsql.SqlTargetFactory;
 import io.icemirror.testkit.contract.TargetContract;
 import java.nio.file.Path;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -16,7 +16,7 @@ class IcebergContractTest extends TargetContract {
   }
 
   @Override
-  protected TargetFactory target(Path folder, ApplyConfig apply) {
+  protected SqlTargetFactory target(Path folder, ApplyConfig apply) {
     return Setup.ICEBERG.factory(standIn.in(folder), folder, apply);
   }
 }

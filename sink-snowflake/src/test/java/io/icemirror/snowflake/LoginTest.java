@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.log.LogConfig;
+import io.icemirror.core.apply.Provisioning;
 import io.icemirror.core.model.Finding;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.snowflake.apply.TableType;
+import io.icemirror.snowflake.connect.Login;
 import io.icemirror.snowflake.standin.StandIn;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,7 +42,7 @@ class LoginTest {
     generator.initialize(2048);
     KeyPair trusted = generator.generateKeyPair();
     standIn.in(folder).trust(trusted.getPublic());
-    Target target =
+    SqlTarget target =
         target(
             new Login.KeyPair(new Secret("${file:key.p8}", folder.toString()), null),
             StandIn.WAREHOUSE);
@@ -88,7 +92,7 @@ class LoginTest {
 
     SnowflakeConfig rest =
         Setup.REST.config(standIn.in(folder), folder, ApplyConfig.every(Duration.ZERO));
-    assertThat(problems(rest.create("shop", log())))
+    assertThat(problems(rest.create("shop", log(), Clock.SYSTEM)))
         .singleElement()
         .asString()
         .contains("REST_CATALOG");
@@ -101,7 +105,12 @@ class LoginTest {
     SnowflakeConfig config =
         Setup.ICEBERG.config(standIn.in(folder), folder, ApplyConfig.every(Duration.ZERO));
 
-    assertThat(config.create("shop", log()).setupScript())
+    assertThat(
+            config
+                .create("shop", log(), Clock.SYSTEM)
+                .capability(Provisioning.class)
+                .orElseThrow()
+                .setupScript())
         .contains(
             "GRANT USAGE, CREATE SCHEMA ON DATABASE \"MIRRORED\" TO ROLE \"ICEMIRROR_SHOP\"",
             "STORAGE_BASE_URL = '" + folder + "/'",
@@ -136,18 +145,18 @@ class LoginTest {
     return new Login.AccessToken(Secret.literal(text));
   }
 
-  private static List<String> problems(Target target) {
+  private static List<String> problems(SqlTarget target) {
     return target.check(Optional.empty()).stream()
         .filter(finding -> finding.level() == Finding.Level.PROBLEM)
         .map(Finding::message)
         .toList();
   }
 
-  private Target target(Login.Credential credential, String warehouse) {
+  private SqlTarget target(Login.Credential credential, String warehouse) {
     Login login = Setup.login(standIn.in(folder), credential, warehouse);
     return new SnowflakeConfig(
-            login, null, SnowflakeConfig.Tables.STANDARD, false, ApplyConfig.every(Duration.ZERO))
-        .create("shop", log());
+            login, null, TableType.STANDARD, false, ApplyConfig.every(Duration.ZERO))
+        .create("shop", log(), Clock.SYSTEM);
   }
 
   private LogConfig log() {

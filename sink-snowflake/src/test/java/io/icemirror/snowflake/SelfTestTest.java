@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.apply.ApplyConfig;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.Finding;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.snowflake.connect.SnowflakeConnection;
+import io.icemirror.snowflake.connect.SnowflakeConnector;
+import io.icemirror.snowflake.selftest.SelfTest;
 import io.icemirror.snowflake.standin.StandIn;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,9 +54,12 @@ class SelfTestTest {
       Files.writeString(GOLDEN, statements);
     }
     assertThat(statements.toString()).isEqualTo(Files.readString(GOLDEN));
-    try (Link link =
-        new Link(new Connector(Setup.login(standIn.in(folder)), "m"), "t", Link.Listener.NONE)) {
-      assertThat(link.query("SHOW SCHEMAS"))
+    try (SnowflakeConnection connection =
+        new SnowflakeConnection(
+            new SnowflakeConnector(Setup.login(standIn.in(folder)), "m"),
+            "t",
+            SnowflakeConnection.Listener.NONE)) {
+      assertThat(connection.query("SHOW SCHEMAS"))
           .extracting(row -> row.text("name"))
           .containsExactly("PUBLIC");
     }
@@ -78,7 +84,9 @@ class SelfTestTest {
         new LogConfig(folder + "/lake", Duration.ofSeconds(1), Duration.ofDays(1), Map.of());
     service.addRestCatalog("REST_CATALOG", name -> newestMetadata(log, name));
     return new SelfTest(
-            setup.config(service, folder, ApplyConfig.every(Duration.ZERO)), log, transcript)
+            setup.config(service, folder, ApplyConfig.every(Duration.ZERO)).settings(),
+            log,
+            transcript)
         .run();
   }
 

@@ -2,23 +2,27 @@ package io.icemirror.snowflake;
 
 import io.icemirror.core.apply.ApplyConfig;
 import io.icemirror.core.apply.ApplySession;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.apply.TargetFactory;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.log.Publisher;
+import io.icemirror.core.maintenance.Publisher;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
-import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.plan.ApplyPlan;
 import io.icemirror.core.plan.TargetState;
 import io.icemirror.core.plan.ViewPlan;
-import io.icemirror.core.sql.Dialect;
-import io.icemirror.core.sql.Digests;
-import io.icemirror.core.sql.Syntax;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.snowflake.apply.TableType;
+import io.icemirror.snowflake.connect.Login;
 import io.icemirror.snowflake.standin.StandIn;
+import io.icemirror.snowflake.transport.IcebergAccess;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.targetsql.rows.Dialect;
+import io.icemirror.targetsql.rows.Digests;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
@@ -61,15 +65,13 @@ enum Setup {
         this == STAGE
             ? null
             : new IcebergAccess("lake", integration, this == REST, folder.toString()),
-        this == ICEBERG
-            ? new SnowflakeConfig.Tables(true, "lake")
-            : SnowflakeConfig.Tables.STANDARD,
+        this == ICEBERG ? new TableType(true, "lake") : TableType.STANDARD,
         this == ICEBERG,
         apply);
   }
 
   /** Returns the same, and publishes the change logs before each write, as the job would have. */
-  TargetFactory factory(StandIn standIn, Path folder, ApplyConfig apply) {
+  SqlTargetFactory factory(StandIn standIn, Path folder, ApplyConfig apply) {
     SnowflakeConfig config = config(standIn, folder, apply);
     return this == STAGE ? config : new Publishing(config, standIn);
   }
@@ -85,10 +87,10 @@ enum Setup {
                 .metadataFileLocation());
   }
 
-  private record Publishing(SnowflakeConfig config, StandIn standIn) implements TargetFactory {
+  private record Publishing(SnowflakeConfig config, StandIn standIn) implements SqlTargetFactory {
     @Override
-    public Target create(String mirror, LogConfig log) {
-      return new PublishingTarget(config.create(mirror, log), standIn);
+    public SqlTarget create(String mirror, LogConfig log, Clock clock) {
+      return new PublishingTarget(config.create(mirror, log, clock), standIn);
     }
 
     @Override
@@ -127,12 +129,12 @@ enum Setup {
     }
   }
 
-  private static final class PublishingTarget implements Target {
-    private final Target target;
+  private static final class PublishingTarget implements SqlTarget {
+    private final SqlTarget target;
     private final StandIn standIn;
     private @Nullable Publisher publisher;
 
-    PublishingTarget(Target target, StandIn standIn) {
+    PublishingTarget(SqlTarget target, StandIn standIn) {
       this.target = target;
       this.standIn = standIn;
     }
@@ -155,12 +157,6 @@ enum Setup {
         }
 
         @Override
-        public void refresh(LogState log, TargetState expected, ViewPlan views) {
-          publisher.publish(log);
-          session.refresh(log, expected, views);
-        }
-
-        @Override
         public void close() {
           session.close();
         }
@@ -180,11 +176,6 @@ enum Setup {
     @Override
     public List<Finding> check(Optional<LogState> log) {
       return target.check(log);
-    }
-
-    @Override
-    public String setupScript() {
-      return target.setupScript();
     }
 
     @Override

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.core.apply.TableFailedException;
-import io.icemirror.core.log.Housekeeper;
+import io.icemirror.core.maintenance.Housekeeper;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation;

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.core.model.LogFile;
+import io.icemirror.snowflake.connect.SnowflakeConnection;
+import io.icemirror.snowflake.connect.SnowflakeConnector;
+import io.icemirror.snowflake.transport.StageTransport;
+import io.icemirror.snowflake.transport.Uploads;
 import io.icemirror.testkit.contract.HandTable;
 import io.icemirror.testkit.contract.Rig;
 import java.nio.file.Path;
@@ -19,18 +23,18 @@ class StandInRulesTest {
   @RegisterExtension final WithStandIn standIn = new WithStandIn();
   @TempDir Path folder;
 
-  private Link link;
+  private SnowflakeConnection connection;
 
   @BeforeEach
   void connect() {
-    link = open();
-    link.run("ALTER SESSION SET TRANSACTION_ABORT_ON_ERROR = FALSE");
-    link.run("CREATE TABLE t (n NUMBER(3,0), s VARCHAR(2))");
+    connection = open();
+    connection.execute("ALTER SESSION SET TRANSACTION_ABORT_ON_ERROR = FALSE");
+    connection.execute("CREATE TABLE t (n NUMBER(3,0), s VARCHAR(2))");
   }
 
   @AfterEach
   void disconnect() {
-    link.close();
+    connection.close();
   }
 
   @Test
@@ -41,7 +45,7 @@ class StandInRulesTest {
     refuses("INSERT INTO t VALUES (1000, 'c')", "DECIMAL(3,0)");
     run("COMMIT");
 
-    assertThat(link.query("SELECT n FROM t ORDER BY n"))
+    assertThat(connection.query("SELECT n FROM t ORDER BY n"))
         .extracting(row -> row.text("n"))
         .containsExactly("1", "2");
   }
@@ -65,9 +69,9 @@ class StandInRulesTest {
   @Test
   void updateWaitsForTheTablesLock() {
     run("BEGIN", "UPDATE t SET n = 1");
-    try (Link rival = open()) {
-      rival.run("ALTER SESSION SET LOCK_TIMEOUT = 0");
-      assertThatThrownBy(() -> rival.run("DELETE FROM t")).hasMessageContaining("lock");
+    try (SnowflakeConnection rival = open()) {
+      rival.execute("ALTER SESSION SET LOCK_TIMEOUT = 0");
+      assertThatThrownBy(() -> rival.execute("DELETE FROM t")).hasMessageContaining("lock");
     }
   }
 
@@ -86,7 +90,7 @@ class StandInRulesTest {
       refuses("ALTER ICEBERG TABLE icemirror." + changeLog + " REFRESH", "in a transaction");
 
       LogFile file = rig.log().state().table(table.id()).files().get(0);
-      try (Uploads uploads = new Uploads(link, rig.log().lake(), "uploads")) {
+      try (Uploads uploads = new Uploads(connection, rig.log().lake(), "uploads")) {
         uploads.add(file);
         uploads.flush();
       }
@@ -94,20 +98,22 @@ class StandInRulesTest {
           "COPY INTO t (n) FROM (SELECT $1:\"c100\"::INT FROM @uploads) FILES = ('%s') %s"
               .formatted(Uploads.stagedName(file), StageTransport.FORMAT);
       run(copy, copy, copy + " FORCE = TRUE");
-      assertThat(link.query("SELECT n FROM t")).hasSize(2);
+      assertThat(connection.query("SELECT n FROM t")).hasSize(2);
     }
   }
 
-  private Link open() {
-    return new Link(
-        new Connector(Setup.login(standIn.in(folder)), "m"), "test", Link.Listener.NONE);
+  private SnowflakeConnection open() {
+    return new SnowflakeConnection(
+        new SnowflakeConnector(Setup.login(standIn.in(folder)), "m"),
+        "test",
+        SnowflakeConnection.Listener.NONE);
   }
 
   private void run(String... statements) {
-    List.of(statements).forEach(link::run);
+    List.of(statements).forEach(connection::execute);
   }
 
   private void refuses(String sql, String reason) {
-    assertThatThrownBy(() -> link.run(sql)).cause().hasMessageContaining(reason);
+    assertThatThrownBy(() -> connection.execute(sql)).cause().hasMessageContaining(reason);
   }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.core.model.Column;
-import io.icemirror.core.model.Faults;
+import io.icemirror.core.runtime.Faults;
 import io.icemirror.snowflake.standin.StandIn;
 import io.icemirror.testkit.contract.HandTable;
 import io.icemirror.testkit.contract.Rig;

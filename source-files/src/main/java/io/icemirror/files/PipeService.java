@@ -1,19 +1,19 @@
 package io.icemirror.files;
 
-import io.icemirror.core.apply.TargetFactory;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Backoff;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Backoff;
 import io.icemirror.files.load.Work;
 import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.model.PipesConfig;
-import io.icemirror.files.plan.Crew;
-import io.icemirror.files.plan.Planner;
+import io.icemirror.files.plan.LoaderPool;
+import io.icemirror.files.plan.PipePlanner;
 import io.icemirror.files.rest.ErrorNotifier;
 import io.icemirror.files.rest.RestServer;
 import io.icemirror.files.store.LoadHistory;
 import io.icemirror.files.table.TargetTables;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -35,12 +35,12 @@ public final class PipeService {
   private final String run;
   private final Lake lake;
   private final PipesConfig config;
-  private final TargetFactory target;
-  private final Crew crew;
+  private final SqlTargetFactory target;
+  private final LoaderPool pool;
   private final BlockingQueue<Work.Result> results = new LinkedBlockingQueue<>();
   private volatile PipeStatus.All status = new PipeStatus.All(List.of(), null);
   private volatile LoadHistory history = new LoadHistory();
-  private @Nullable Planner planner;
+  private @Nullable PipePlanner planner;
   private @Nullable ErrorNotifier notifier;
   private @Nullable RestServer server;
   private @Nullable String serverError;
@@ -49,13 +49,18 @@ public final class PipeService {
   private long epoch;
 
   public PipeService(
-      String mirror, String run, Lake lake, PipesConfig config, TargetFactory target, Crew crew) {
+      String mirror,
+      String run,
+      Lake lake,
+      PipesConfig config,
+      SqlTargetFactory target,
+      LoaderPool pool) {
     this.mirror = mirror;
     this.run = run;
     this.lake = lake;
     this.config = config;
     this.target = target;
-    this.crew = crew;
+    this.pool = pool;
   }
 
   /** Takes a loader's result, from any thread. */
@@ -93,7 +98,7 @@ public final class PipeService {
               MirrorException.describe(e),
               e instanceof MirrorException ? null : e);
           reportQuietly(new PipeStatus.All(status.pipes(), MirrorException.describe(e)));
-          backoff.pause();
+          backoff.pause(lake.clock());
         }
       }
     } finally {
@@ -110,7 +115,7 @@ public final class PipeService {
     if (planner == null || state.epoch() != epoch) {
       endEpoch();
       epoch = state.epoch();
-      planner = new Planner(lake, config, target, state, crew);
+      planner = new PipePlanner(lake, config, target, state, pool);
       history = planner.history();
       if (config.errorWebhook() != null) {
         notifier =

@@ -4,20 +4,13 @@ import static org.awaitility.Awaitility.await;
 
 import io.icemirror.core.apply.Applier;
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
 import io.icemirror.core.commit.Committer;
 import io.icemirror.core.commit.Report;
 import io.icemirror.core.commit.SourceWitness;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.model.Json;
-import io.icemirror.core.sql.Splitter;
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
-import io.icemirror.duckdb.DuckDbConfig;
-import io.icemirror.duckdb.db.Field;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.storage.Json;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.admin.PipeAdmin;
 import io.icemirror.files.grammar.Claims;
 import io.icemirror.files.load.Loader;
@@ -25,9 +18,16 @@ import io.icemirror.files.load.Work;
 import io.icemirror.files.model.Limits;
 import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.model.PipesConfig;
-import io.icemirror.files.plan.Crew;
-import io.icemirror.files.plan.Planner;
+import io.icemirror.files.plan.LoaderPool;
+import io.icemirror.files.plan.PipePlanner;
 import io.icemirror.files.store.LoadHistory;
+import io.icemirror.sql.lex.Splitter;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.warehouse.DuckDbConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ import java.util.stream.Collectors;
  * Pipes without Flink: the real planner, loader, committer, applier and DuckDB, driven a step at a
  * time.
  */
-public final class PipeRig implements AutoCloseable, Crew, PipeAdmin.Session {
+public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Session {
   public static final String MIRROR = "shop";
   private static final String RUN = "run";
 
@@ -53,14 +53,14 @@ public final class PipeRig implements AutoCloseable, Crew, PipeAdmin.Session {
   private final Lake lake;
   private final PipesConfig config;
   private final DuckDbConfig factory;
-  private final Target target;
+  private final SqlTarget target;
   private final Applier applier;
   private final PipeAdmin admin;
   private final Committer committer;
   private final Queue<Work> work = new ArrayDeque<>();
   private final List<Report.Proposal> proposals = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
-  private Planner planner;
+  private PipePlanner planner;
 
   public PipeRig(Path home, PipesConfig config) throws IOException {
     this.home = home;
@@ -73,11 +73,11 @@ public final class PipeRig implements AutoCloseable, Crew, PipeAdmin.Session {
     factory =
         new DuckDbConfig(
             home.resolve("shop.duckdb").toString(), ApplyConfig.every(Duration.ofHours(1)));
-    target = factory.create(MIRROR, log);
+    target = factory.create(MIRROR, log, Clock.SYSTEM);
     applier = new Applier(lake, MIRROR, RUN, factory);
     admin = new PipeAdmin(MIRROR, log, config, factory, this);
     committer = new Committer(lake, RUN, SourceWitness.NONE);
-    planner = new Planner(lake, config, factory, committer.takeEpoch(), this);
+    planner = new PipePlanner(lake, config, factory, committer.takeEpoch(), this);
     sql("CREATE STAGE inbox URL = '%s'".formatted(inbox().toUri()));
   }
 
@@ -187,7 +187,7 @@ public final class PipeRig implements AutoCloseable, Crew, PipeAdmin.Session {
   public void restart() {
     planner.close();
     work.clear();
-    planner = new Planner(lake, config, factory, committer.takeEpoch(), this);
+    planner = new PipePlanner(lake, config, factory, committer.takeEpoch(), this);
   }
 
   @Override

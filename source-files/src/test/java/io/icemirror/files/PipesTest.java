@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.icemirror.core.log.Housekeeper;
+import io.icemirror.core.maintenance.Housekeeper;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
 import io.icemirror.files.model.LoadRecord;

@@ -5,14 +5,14 @@ import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TargetLimits;
-import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Currency;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Outline;
 import io.icemirror.postgres.catalog.Sessions;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.config.SourceConfig;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.install.Installer;
 import io.icemirror.postgres.install.Preflight;
 import io.icemirror.postgres.install.Publication;
@@ -40,12 +40,12 @@ public final class PostgresAdmin implements AutoCloseable {
     T run(Connection connection) throws SQLException, InterruptedException;
   }
 
-  private final Names names;
+  private final InstalledNames names;
   private final SourceConfig config;
   private @Nullable Connection connection;
 
   public PostgresAdmin(String mirror, SourceConfig config) {
-    this.names = new Names(mirror);
+    this.names = new InstalledNames(mirror);
     this.config = config;
   }
 
@@ -95,7 +95,7 @@ public final class PostgresAdmin implements AutoCloseable {
             if (Installer.isUnsafe(open, names)) {
               return false;
             }
-            new Catalog(open, names).announce(Notice.of(new Notice.Marker(id, apply, false)));
+            new SourceCatalog(open, names).announce(Notice.of(new Notice.Marker(id, apply, false)));
             return true;
           } catch (SQLException e) {
             if (NOT_INSTALLED.contains(String.valueOf(e.getSQLState()))) {
@@ -115,12 +115,12 @@ public final class PostgresAdmin implements AutoCloseable {
   private <T> T run(String doing, Action<T> action) {
     try {
       if (connection == null) {
-        connection = new Connector(names.mirror(), config).open("command");
+        connection = new PostgresConnector(names.mirror(), config).open("command");
       }
       return action.run(connection);
     } catch (SQLException e) {
       close();
-      throw Connector.explain(doing, e);
+      throw PostgresConnector.explain(doing, e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new MirrorException(

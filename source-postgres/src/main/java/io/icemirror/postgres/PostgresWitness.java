@@ -3,10 +3,10 @@ package io.icemirror.postgres;
 import io.icemirror.core.commit.SourceWitness;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.config.SourceConfig;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.install.Witness;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Has the source bear witness to each append; see {@link Witness}. */
 public final class PostgresWitness implements SourceWitness {
-  private final Names names;
-  private final Connector connector;
+  private final InstalledNames names;
+  private final PostgresConnector connector;
   private @Nullable Connection connection;
 
   public PostgresWitness(String mirror, SourceConfig config) {
-    this.names = new Names(mirror);
-    this.connector = new Connector(mirror, config);
+    this.names = new InstalledNames(mirror);
+    this.connector = new PostgresConnector(mirror, config);
   }
 
   // It never reconnects: the server might by then be a restored one, which lacks the transactions
@@ -43,7 +43,7 @@ public final class PostgresWitness implements SourceWitness {
             "Postgres no longer has all that the log has. The job will start anew from its present state.");
       }
     } catch (SQLException e) {
-      throw Connector.explain("record the log's position in Postgres", e);
+      throw PostgresConnector.explain("record the log's position in Postgres", e);
     }
   }
 

@@ -1,16 +1,18 @@
 package io.icemirror.core.apply;
 
-import io.icemirror.core.log.ApplyStatus;
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.Requests;
 import io.icemirror.core.log.DamagedFileException;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Requests;
-import io.icemirror.core.model.Backoff;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Backoff;
+import io.icemirror.core.runtime.Deadline;
+import io.icemirror.core.runtime.Loop;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * Keeps a target up with the log, for as long as the log's epoch belongs to its run. It retries
  * every failure for ever, and says why in its {@link ApplyStatus}.
  *
- * <p>{@link #wake} and {@link #status} are for any thread; all else is for one.
+ * <p>{@link #status} and {@link #target} are for any thread; all else is for one.
  */
 public final class Applier implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
@@ -29,8 +31,10 @@ public final class Applier implements AutoCloseable {
   private final String run;
   private final Target target;
   private final ApplyReport report;
-  private final Follower follower;
-  private final Semaphore wakeUps = new Semaphore(0);
+  private final ApplyScheduler scheduler;
+  private final Backoff backoff = new Backoff(LONGEST_PAUSE);
+  private Deadline retry;
+  private @Nullable List<Loop> background;
 
   public Applier(Lake lake, String mirror, String run, TargetFactory factory) {
     this(lake, mirror, run, factory, STEP_ROWS);
@@ -40,44 +44,47 @@ public final class Applier implements AutoCloseable {
   public Applier(Lake lake, String mirror, String run, TargetFactory factory, long stepRows) {
     this.lake = lake;
     this.run = run;
-    this.target = factory.create(mirror, lake.config());
+    this.target = factory.create(mirror, lake.config(), lake.clock());
     this.report = new ApplyReport(lake);
-    this.follower = new Follower(lake, target, factory, stepRows, report);
+    this.scheduler = new ApplyScheduler(lake, target, factory, stepRows, report);
+    this.retry = lake.clock().after(Duration.ZERO);
   }
 
   /**
-   * Works until the thread is interrupted, and then closes the target.
+   * Starts the loop that runs the rounds. Its end closes this applier.
    *
-   * @throws MirrorException FATAL if the target belongs to another mirror
+   * @param onFatal is told if the target belongs to another mirror, or to a newer log
    */
-  public void run() throws InterruptedException {
-    Backoff backoff = new Backoff(LONGEST_PAUSE);
+  public Loop start(Consumer<Throwable> onFatal) {
+    return new Loop("applier", LONGEST_PAUSE, lake::status, this::attempt)
+        .endingOnFatal(onFatal)
+        .finishingWith(this::close)
+        .start();
+  }
+
+  /** A target's failures go into the apply status; only an {@link Error} is left to the loop. */
+  private Duration attempt() throws InterruptedException {
+    if (!retry.passed()) {
+      // A new entry in the log is no reason to try a failing target sooner.
+      return retry.left().plusMillis(1);
+    }
     try {
-      while (true) {
-        Duration pause;
-        try {
-          pause = round() ? Duration.ZERO : lake.config().pollInterval();
-          backoff.reset();
-        } catch (RuntimeException e) {
-          if (Thread.interrupted()) {
-            throw new InterruptedException("The applier was stopped");
-          }
-          if (report.fail(e)) {
-            LOG.warn("Apply failed and will be retried: {}", MirrorException.describe(e));
-            LOG.debug("Apply failed", e);
-          }
-          if (isFatal(e)) {
-            throw e;
-          }
-          backoff.pause();
-          continue;
-        }
-        if (wakeUps.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS)) {
-          wakeUps.drainPermits();
-        }
+      Duration rest = round() ? Duration.ZERO : lake.config().pollInterval();
+      backoff.reset();
+      return rest;
+    } catch (RuntimeException e) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException("The applier was stopped");
       }
-    } finally {
-      close();
+      if (report.fail(e)) {
+        LOG.warn("Apply failed and will be retried: {}", MirrorException.describe(e));
+        LOG.debug("Apply failed", e);
+      }
+      if (MirrorException.isFatal(e)) {
+        throw e;
+      }
+      retry = lake.clock().after(backoff.next());
+      return retry.left();
     }
   }
 
@@ -91,43 +98,51 @@ public final class Applier implements AutoCloseable {
     List<Requests.Pending> requests = lake.requests().receive();
     LogState log = lake.metaLog().refresh();
     if (!log.run().equals(run)) {
+      stopBackground();
       return false;
     }
     boolean more = false;
     try {
       if (lake.requests().suspended()) {
-        follower.rest(log);
+        scheduler.rest(log);
       } else {
-        more = follower.follow(log, requests);
+        more = scheduler.follow(log, requests);
       }
-      target.tick(lake);
-    } catch (RuntimeException e) {
-      follower.forgetTarget();
-      if (e instanceof DamagedFileException damaged && follower.reportDamage(log, damaged.file())) {
+    } catch (RuntimeException | Error e) {
+      scheduler.forgetTarget();
+      if (e instanceof DamagedFileException damaged
+          && scheduler.reportDamage(log, damaged.file())) {
         return false;
       }
       throw e;
     }
+    if (background == null) {
+      background =
+          target.capability(BackgroundWork.class).map(work -> work.start(lake)).orElse(List.of());
+    }
     return more;
   }
 
-  /** Has the applier look at the log now, rather than at its next poll. */
-  public void wake() {
-    wakeUps.release();
+  /** Returns the target, for the other parts of the job that read it. */
+  public Target target() {
+    return target;
   }
 
   public ApplyStatus status() {
     return report.status();
   }
 
-  @Override
-  public void close() {
-    target.close();
+  private void stopBackground() {
+    if (background != null) {
+      background.forEach(Loop::stop);
+      background.forEach(Loop::close);
+      background = null;
+    }
   }
 
-  private static boolean isFatal(RuntimeException failure) {
-    return MirrorException.in(failure)
-        .filter(found -> found.kind() == MirrorException.Kind.FATAL)
-        .isPresent();
+  @Override
+  public void close() {
+    stopBackground();
+    target.close();
   }
 }

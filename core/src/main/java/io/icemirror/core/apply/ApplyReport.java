@@ -1,6 +1,6 @@
 package io.icemirror.core.apply;
 
-import io.icemirror.core.log.ApplyStatus;
+import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
@@ -59,7 +59,7 @@ final class ApplyReport {
   }
 
   void publish() {
-    long now = System.currentTimeMillis();
+    long now = lake.clock().millis();
     status = build(now);
     if (written == null
         || now - written.heartbeat() >= HEARTBEAT_MILLIS

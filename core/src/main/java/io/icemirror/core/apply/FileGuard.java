@@ -1,9 +1,9 @@
 package io.icemirror.core.apply;
 
+import io.icemirror.core.control.Requests;
 import io.icemirror.core.log.Damage;
 import io.icemirror.core.log.FileWatch;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Requests;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
@@ -39,13 +39,14 @@ final class FileGuard {
   private final FileWatch watch;
   private final boolean readsInPlace;
   private final Set<String> reports = new HashSet<>();
-  private long nextListing = System.nanoTime();
+  private long nextListing;
 
-  FileGuard(Lake lake, Target target) {
+  FileGuard(Lake lake, boolean readsAhead) {
+    this.nextListing = lake.clock().nanos();
     this.lake = lake;
     this.watch = new FileWatch(lake);
     // A target that copies remote files tests its copies, which spares a second download.
-    this.readsInPlace = lake.store().isLocal() || target.readsAhead();
+    this.readsInPlace = lake.store().isLocal() || readsAhead;
   }
 
   /**
@@ -95,7 +96,7 @@ final class FileGuard {
    */
   boolean awaitsRepair(LogState log, List<Requests.Pending> requests, boolean asked) {
     reports.retainAll(requests.stream().map(Requests.Pending::id).toList());
-    long start = System.nanoTime();
+    long start = lake.clock().nanos();
     if (reports.isEmpty() && (start - nextListing >= 0 || (asked && lake.store().isLocal()))) {
       try {
         report(log, List.of());
@@ -103,7 +104,7 @@ final class FileGuard {
         LOG.warn("Cannot look for damaged files: {}", e.getMessage());
       }
       long pause = (lake.store().isLocal() ? LOCAL_PAUSE : REMOTE_PAUSE).toNanos();
-      long took = System.nanoTime() - start;
+      long took = lake.clock().nanos() - start;
       nextListing =
           start + Math.max(pause, Math.min(REMOTE_PAUSE.toNanos(), PAUSE_PER_LISTING * took));
     }

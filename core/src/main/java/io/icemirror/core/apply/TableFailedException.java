@@ -8,18 +8,18 @@ public final class TableFailedException extends MirrorException {
   private static final long serialVersionUID = 1L;
 
   private final int table;
+  private final boolean nameIsTaken;
 
-  public TableFailedException(int table, String message, @Nullable Throwable cause) {
+  public TableFailedException(
+      int table, boolean nameIsTaken, String message, @Nullable Throwable cause) {
     super(Kind.NEEDS_ACTION, message, cause);
     this.table = table;
+    this.nameIsTaken = nameIsTaken;
   }
 
-  /**
-   * Returns whether the table's name belongs to an object of the user's. Both targets word that
-   * alike.
-   */
+  /** Returns whether the table's name belongs to an object of the user's. */
   public boolean nameIsTaken() {
-    return String.valueOf(getMessage()).contains("already exists");
+    return nameIsTaken;
   }
 
   public int table() {

@@ -1,7 +1,9 @@
 package io.icemirror.core.apply;
 
-import io.icemirror.core.model.Backoff;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Backoff;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.runtime.Deadline;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -13,9 +15,14 @@ import java.util.stream.Collectors;
 final class TableFailures {
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
-  private record Failure(String message, boolean nameIsTaken, Backoff backoff, long retryNanos) {}
+  private record Failure(String message, boolean nameIsTaken, Backoff backoff, Deadline retry) {}
 
   private final SortedMap<Integer, Failure> failures = new TreeMap<>();
+  private final Clock clock;
+
+  TableFailures(Clock clock) {
+    this.clock = clock;
+  }
 
   /** Records a failure, and returns whether it differs from the table's last. */
   boolean add(TableFailedException failure) {
@@ -24,17 +31,14 @@ final class TableFailures {
     Failure last = failures.get(table);
     Backoff backoff = last == null ? new Backoff(LONGEST_PAUSE) : last.backoff();
     failures.put(
-        table,
-        new Failure(
-            message, failure.nameIsTaken(), backoff, System.nanoTime() + backoff.next().toNanos()));
+        table, new Failure(message, failure.nameIsTaken(), backoff, clock.after(backoff.next())));
     return last == null || !last.message().equals(message);
   }
 
   /** Returns the tables that are not to be tried yet. */
   Set<Integer> resting() {
-    long now = System.nanoTime();
     return failures.entrySet().stream()
-        .filter(entry -> entry.getValue().retryNanos() - now > 0)
+        .filter(entry -> !entry.getValue().retry().passed())
         .map(Map.Entry::getKey)
         .collect(Collectors.toSet());
   }
@@ -49,9 +53,10 @@ final class TableFailures {
   }
 
   void retryNow() {
-    long now = System.nanoTime();
     failures.replaceAll(
-        (table, last) -> new Failure(last.message(), last.nameIsTaken(), last.backoff(), now));
+        (table, last) ->
+            new Failure(
+                last.message(), last.nameIsTaken(), last.backoff(), clock.after(Duration.ZERO)));
   }
 
   /** Forgets all tables but those that an apply left out. */

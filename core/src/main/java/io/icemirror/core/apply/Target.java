@@ -3,51 +3,27 @@ package io.icemirror.core.apply;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
+import io.icemirror.core.model.MirrorException;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * A database that mirrors the log. It is used through short sessions, because DuckDB shuts other
- * processes out while it is open. Failures are {@link MirrorException}s.
+ * A store that mirrors the log: it is claimed, takes plans, and can be checked. Failures are {@link
+ * MirrorException}s.
+ *
+ * <p>All else is a capability, which is an interface that the target may implement: {@link Views},
+ * {@link OutsideWrites}, {@link BackgroundWork}, {@link Provisioning}, and those of other modules.
  */
 public interface Target extends AutoCloseable {
-  /** Opens a session for the applier, and waits for its turn if it must. */
+  /** Opens a short session for the applier, and waits a little if someone else has the target. */
   ApplySession open(Lake lake) throws InterruptedException;
-
-  /** Opens a session for a user's statements. */
-  SqlSession openSql() throws InterruptedException;
 
   /** Returns what would stop the mirror, and changes nothing. */
   List<Finding> check(Optional<LogState> log);
 
-  /** Tries every form of statement that the mirror uses in a scratch schema, and reports each. */
-  default List<Finding> selfTest() throws InterruptedException {
-    return List.of(Finding.ok("self-test", "only the Snowflake target needs one"));
+  default <T> Optional<T> capability(Class<T> type) {
+    return type.isInstance(this) ? Optional.of(type.cast(this)) : Optional.empty();
   }
-
-  /**
-   * Returns whether the views may open files that were logged after the state they were made from.
-   */
-  default boolean readsAhead() {
-    return false;
-  }
-
-  /** Returns the SQL that an administrator must run before the first start; empty if none. */
-  String setupScript();
-
-  /**
-   * Returns whether someone else may have changed the target since this object's last session. The
-   * applier asks all the time, so the answer must cost the user nothing.
-   */
-  default boolean disturbed() {
-    return false;
-  }
-
-  /**
-   * Does the target's own scheduled work. The applier calls this between sessions, about once a
-   * second, also while it is suspended.
-   */
-  default void tick(Lake lake) throws InterruptedException {}
 
   @Override
   void close();

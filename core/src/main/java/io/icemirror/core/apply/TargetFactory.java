@@ -1,16 +1,14 @@
 package io.icemirror.core.apply;
 
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.TargetLimits;
-import io.icemirror.core.sql.Dialect;
-import io.icemirror.core.sql.Digests;
-import io.icemirror.core.sql.Syntax;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.storage.LogConfig;
 import java.io.Serializable;
 
 /** The {@code target} section of the configuration. It travels in the job graph. */
 public interface TargetFactory extends Serializable {
   /** Returns the target, without connecting to it. Neither it nor the log need exist yet. */
-  Target create(String mirror, LogConfig log);
+  Target create(String mirror, LogConfig log, Clock clock);
 
   ApplyConfig apply();
 
@@ -20,13 +18,6 @@ public interface TargetFactory extends Serializable {
   default String targetName(String logName) {
     return logName;
   }
-
-  Dialect dialect();
-
-  Digests digests();
-
-  /** Returns how the target's statements are lexed. */
-  Syntax syntax();
 
   /** Returns what and where the target is, without secrets. */
   String describe();

@@ -1,18 +1,18 @@
 package io.icemirror.core.commit;
 
-import io.icemirror.core.log.Housekeeper;
+import io.icemirror.core.control.Request;
+import io.icemirror.core.control.Requests;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.LogMovedException;
-import io.icemirror.core.log.Losses;
-import io.icemirror.core.log.Request;
-import io.icemirror.core.log.Requests;
+import io.icemirror.core.maintenance.Housekeeper;
 import io.icemirror.core.model.Entry;
-import io.icemirror.core.model.Faults;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.plan.Losses;
+import io.icemirror.core.runtime.Faults;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,12 +35,13 @@ public final class Committer {
   private long streamEpoch;
   private long endLsn;
   private long commitTime;
-  private long lastAppend = System.nanoTime();
+  private long lastAppend;
 
   public Committer(Lake lake, String run, SourceWitness witness) {
     this.lake = lake;
     this.run = run;
     this.witness = witness;
+    this.lastAppend = lake.clock().nanos();
   }
 
   /** Takes the epoch for a mirror that has no source, and so no slot to take first. */
@@ -48,7 +49,9 @@ public final class Committer {
     LogState state = lake.metaLog().refresh();
     Fence.check(state, run);
     return lake.metaLog()
-        .append(state, List.of(state.next(List.of(new Operation.EpochTaken(run)))));
+        .append(
+            state,
+            List.of(state.next(lake.clock().millis(), List.of(new Operation.EpochTaken(run)))));
   }
 
   public void accept(Report report) {
@@ -114,7 +117,7 @@ public final class Committer {
             .toList());
     if (draft.entries.isEmpty()
         && endLsn > base.endLsn()
-        && System.nanoTime() - lastAppend > IDLE_INTERVAL.toNanos()) {
+        && lake.clock().since(lastAppend).compareTo(IDLE_INTERVAL) > 0) {
       draft.addEntry(List.of());
     }
     LogState state = draft.entries.isEmpty() ? base : append(base, draft);
@@ -144,7 +147,7 @@ public final class Committer {
       return state;
     }
     Faults.reach(Faults.Point.AFTER_APPEND);
-    lastAppend = System.nanoTime();
+    lastAppend = lake.clock().nanos();
     return state;
   }
 
@@ -181,7 +184,10 @@ public final class Committer {
 
     private Entry following(List<Operation> operations) {
       return state.next(
-          Math.max(endLsn, state.endLsn()), Math.max(commitTime, state.commitTime()), operations);
+          lake.clock().millis(),
+          Math.max(endLsn, state.endLsn()),
+          Math.max(commitTime, state.commitTime()),
+          operations);
     }
 
     void addSnapshots() {

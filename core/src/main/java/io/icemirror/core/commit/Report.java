@@ -3,9 +3,9 @@ package io.icemirror.core.commit;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonSubTypes.Type;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.storage.Json;
 import java.util.List;
 
 /** What an operator tells the committer. Every file named is durable. Reports are never stored. */

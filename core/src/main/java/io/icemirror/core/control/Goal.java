@@ -1,13 +1,10 @@
 package io.icemirror.core.control;
 
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.Request;
-import io.icemirror.core.log.Requests;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableState;
-import io.icemirror.core.plan.Arrears;
+import io.icemirror.core.plan.FirstUnapplied;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -109,7 +106,8 @@ public record Goal(long position, Map<Integer, Long> tables) {
         continue;
       }
       long shownAt = status.shownAt(id);
-      long lacking = Arrears.of(table, shownAt).map(Arrears::position).orElse(Long.MAX_VALUE);
+      long lacking =
+          FirstUnapplied.of(table, shownAt).map(FirstUnapplied::position).orElse(Long.MAX_VALUE);
       if (shownAt == 0 || lacking <= Math.min(needed, atMost)) {
         return false;
       }

@@ -1,9 +1,7 @@
 package io.icemirror.core.control;
 
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.CaptureStatus;
 import io.icemirror.core.model.LogState;
-import io.icemirror.core.plan.Arrears;
+import io.icemirror.core.plan.FirstUnapplied;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -44,8 +42,8 @@ public record Lag(long loggedUntil, boolean caughtUp, long appliedUntil) {
   /** Returns the position through which no table of the target lacks anything. */
   public static long worstPosition(LogState log, Optional<ApplyStatus> apply) {
     return log.tables().values().stream()
-        .flatMap(table -> Arrears.of(table, shownAt(apply, table.id())).stream())
-        .mapToLong(arrears -> arrears.position() - 1)
+        .flatMap(table -> FirstUnapplied.of(table, shownAt(apply, table.id())).stream())
+        .mapToLong(unapplied -> unapplied.position() - 1)
         .min()
         .orElse(log.position());
   }
@@ -54,15 +52,15 @@ public record Lag(long loggedUntil, boolean caughtUp, long appliedUntil) {
     return log.tables().values().stream()
         .flatMap(
             table ->
-                Arrears.of(table, shownAt(apply, table.id()))
-                    .map(arrears -> table.piped() ? arrears.time() : start(arrears, marks))
+                FirstUnapplied.of(table, shownAt(apply, table.id()))
+                    .map(unapplied -> table.piped() ? unapplied.time() : start(unapplied, marks))
                     .stream())
         .min(Long::compare)
         .orElse(Long.MAX_VALUE);
   }
 
-  private static long start(Arrears arrears, Watermarks marks) {
-    return Math.min(arrears.time(), marks.at(arrears.position() - 1).orElse(Long.MAX_VALUE));
+  private static long start(FirstUnapplied unapplied, Watermarks marks) {
+    return Math.min(unapplied.time(), marks.at(unapplied.position() - 1).orElse(Long.MAX_VALUE));
   }
 
   private static long shownAt(Optional<ApplyStatus> apply, int table) {

@@ -1,6 +1,6 @@
 package io.icemirror.core.control;
 
-import io.icemirror.core.log.CaptureStatus.Watermark;
+import io.icemirror.core.control.CaptureStatus.Watermark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;

@@ -1,7 +1,8 @@
 /**
- * Judges a mirror from outside: how far its target is behind, and whether it has reached a point.
+ * How the parts of a job and the commands reach each other, since they share only the log's
+ * storage: requests, status, notices and readers' pins.
  *
- * <p>Everything here is worked out from the log and from what the job has proven so far, never from
+ * <p>Lag and goals are worked out from the log and from what the job has proven so far, never from
  * a part's own estimate of its delay. A part that is stuck proves nothing new, so its silence shows
  * as lag.
  */

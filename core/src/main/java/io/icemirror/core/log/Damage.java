@@ -1,9 +1,13 @@
 package io.icemirror.core.log;
 
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation.Lost;
 import io.icemirror.core.model.TableLog;
+import io.icemirror.core.plan.Losses;
+import io.icemirror.core.storage.LocalFileIO;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -61,7 +65,7 @@ public final class Damage {
     return problem(LOCAL, copy.toString(), file);
   }
 
-  static Optional<String> problem(Lake lake, LogFile file) {
+  public static Optional<String> problem(Lake lake, LogFile file) {
     return problem(lake.io(), lake.locate(file.path()), file);
   }
 
@@ -73,7 +77,7 @@ public final class Damage {
   public static List<String> report(Lake lake, Collection<LogFile> suspects) {
     Map<LogFile, String> problems = new ConcurrentHashMap<>();
     lake.store()
-        .workers()
+        .parallel()
         .forEach(suspects, file -> problem(lake, file).ifPresent(why -> problems.put(file, why)));
     List<Lost> losses = problems.isEmpty() ? List.of() : losses(lake, problems);
     List<String> requests = new ArrayList<>();
@@ -88,7 +92,7 @@ public final class Damage {
   /** The state is read after the test, so a file that it has was not deleted as garbage. */
   private static List<Lost> losses(Lake lake, Map<LogFile, String> problems) {
     Optional<ApplyStatus> apply = lake.status().read(ApplyStatus.PART, ApplyStatus.class);
-    long now = System.currentTimeMillis();
+    long now = lake.clock().millis();
     List<Lost> losses = new ArrayList<>();
     for (TableLog log : lake.metaLog().refresh().tables().values()) {
       long shown = apply.map(status -> status.shownAt(log.id())).orElse(0L);

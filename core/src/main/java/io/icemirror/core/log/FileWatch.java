@@ -3,6 +3,7 @@ package io.icemirror.core.log;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableLog;
+import io.icemirror.core.storage.Layout;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,7 +31,7 @@ public final class FileWatch {
 
   /** Reads the files, and returns those that are damaged or gone. */
   public List<LogFile> test(Collection<LogFile> files) {
-    lake.store().workers().forEach(files, this::test);
+    lake.store().parallel().forEach(files, this::test);
     return files.stream().filter(file -> !isTested(file)).toList();
   }
 

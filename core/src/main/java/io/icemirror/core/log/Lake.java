@@ -1,9 +1,20 @@
 package io.icemirror.core.log;
 
+import io.icemirror.core.control.Notices;
+import io.icemirror.core.control.Pins;
+import io.icemirror.core.control.Requests;
+import io.icemirror.core.control.StatusBoard;
 import io.icemirror.core.log.parquet.DataStore;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.storage.CatalogConnections;
+import io.icemirror.core.storage.IcebergCatalogs;
+import io.icemirror.core.storage.Layout;
+import io.icemirror.core.storage.LocalFileIO;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.core.storage.Store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,6 +54,7 @@ public final class Lake implements DataStore, AutoCloseable {
   record Label(String mirror, String id, List<String> locations) {}
 
   private final LogConfig config;
+  private final Clock clock;
   private final Store store;
   private final Catalog catalog;
   private final Namespace namespace;
@@ -51,11 +63,13 @@ public final class Lake implements DataStore, AutoCloseable {
   private Lake(
       String mirror,
       LogConfig config,
-      Catalogs catalogs,
+      Clock clock,
+      IcebergCatalogs catalogs,
       Store store,
       @Nullable Label label,
       boolean create) {
     this.config = config;
+    this.clock = clock;
     this.store = store;
     this.namespace = catalogs.namespace(mirror);
     this.catalog = catalogs.open(store, label == null);
@@ -64,7 +78,7 @@ public final class Lake implements DataStore, AutoCloseable {
       if (!catalogs.embedded()) {
         requireHere(table);
       }
-      this.metaLog = new MetaLog(table, store, config.retention());
+      this.metaLog = new MetaLog(table, store, config.retention(), clock);
       requireOwner(mirror, metaLog.mirror(), store);
       if (label == null) {
         requireOwner(mirror, readLabel(mirror, store).map(Label::mirror).orElse(mirror), store);
@@ -89,9 +103,14 @@ public final class Lake implements DataStore, AutoCloseable {
    * @throws MirrorException FATAL if the location holds another mirror's log, or a newer format
    */
   public static Lake create(String mirror, LogConfig config) {
+    return create(mirror, config, Clock.SYSTEM);
+  }
+
+  /** Does the same, with the clock that all who use this lake are to read. */
+  public static Lake create(String mirror, LogConfig config, Clock clock) {
     for (int attempt = 1; ; attempt++) {
       try {
-        return open(mirror, config, true).orElseThrow();
+        return open(mirror, config, clock, true).orElseThrow();
       } catch (MirrorException e) {
         // Another task or process may have been making the catalog's tables at the same moment.
         if (e.kind() != Kind.PASSING || attempt == CREATE_ATTEMPTS) {
@@ -105,7 +124,7 @@ public final class Lake implements DataStore, AutoCloseable {
    * Opens the mirror's log if there is one, and changes nothing. Refuses as {@link #create} does.
    */
   public static Optional<Lake> find(String mirror, LogConfig config) {
-    return open(mirror, config, false);
+    return open(mirror, config, Clock.SYSTEM, false);
   }
 
   /** Says whether the storage and the catalog would serve the mirror. Leaves nothing behind. */
@@ -113,8 +132,8 @@ public final class Lake implements DataStore, AutoCloseable {
     return StorageCheck.run(mirror, config);
   }
 
-  private static Optional<Lake> open(String mirror, LogConfig config, boolean create) {
-    Catalogs catalogs = new Catalogs(config);
+  private static Optional<Lake> open(String mirror, LogConfig config, Clock clock, boolean create) {
+    IcebergCatalogs catalogs = new IcebergCatalogs(config);
     Store store = catalogs.openStore();
     try {
       Label label = readLabel(mirror, store).orElse(null);
@@ -132,7 +151,7 @@ public final class Lake implements DataStore, AutoCloseable {
           && !label.locations().equals(List.of(store.root()))) {
         store = new Store(new LocalFileIO(store.root(), label.locations()), store.root());
       }
-      return Optional.of(new Lake(mirror, config, catalogs, store, label, create));
+      return Optional.of(new Lake(mirror, config, clock, catalogs, store, label, create));
     } catch (IOException | RuntimeException e) {
       store.io().close();
       throw store.failure("open the meta log", e);
@@ -142,6 +161,10 @@ public final class Lake implements DataStore, AutoCloseable {
   @Override
   public FileIO io() {
     return store.io();
+  }
+
+  public Clock clock() {
+    return clock;
   }
 
   public LogConfig config() {
@@ -163,15 +186,19 @@ public final class Lake implements DataStore, AutoCloseable {
   }
 
   public Requests requests() {
-    return new Requests(store);
+    return new Requests(store, clock);
   }
 
   public Notices notices() {
-    return new Notices(store);
+    return new Notices(store, clock);
+  }
+
+  public Pins pins() {
+    return new Pins(status());
   }
 
   public StatusBoard status() {
-    return new StatusBoard(store);
+    return new StatusBoard(store, clock);
   }
 
   /** Returns the current metadata file of a table's change log; empty until it is published. */
@@ -201,7 +228,7 @@ public final class Lake implements DataStore, AutoCloseable {
     return namespace;
   }
 
-  TableIdentifier metaLogName() {
+  public TableIdentifier metaLogName() {
     return TableIdentifier.of(namespace, META_TABLE);
   }
 
@@ -210,7 +237,7 @@ public final class Lake implements DataStore, AutoCloseable {
   }
 
   /** Returns a change log; empty also if its metadata is gone, which the publisher mends. */
-  Optional<BaseTable> loadChangeLog(int table) {
+  public Optional<BaseTable> loadChangeLog(int table) {
     try {
       return load(changeLogName(table));
     } catch (NotFoundException e) {
@@ -218,7 +245,7 @@ public final class Lake implements DataStore, AutoCloseable {
     }
   }
 
-  Optional<BaseTable> load(TableIdentifier name) {
+  public Optional<BaseTable> load(TableIdentifier name) {
     try {
       Table table = catalog.loadTable(name);
       // Iceberg's default reporter logs every commit and scan.
@@ -230,7 +257,7 @@ public final class Lake implements DataStore, AutoCloseable {
   }
 
   /** Returns the table, after making it unless somebody else has. */
-  BaseTable loadOrCreate(
+  public BaseTable loadOrCreate(
       TableIdentifier name, String folder, Schema schema, Map<String, String> properties) {
     Optional<BaseTable> existing = load(name);
     if (existing.isPresent()) {

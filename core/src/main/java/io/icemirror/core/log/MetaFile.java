@@ -1,5 +1,7 @@
 package io.icemirror.core.log;
 
+import io.icemirror.core.storage.Layout;
+
 /**
  * A data file of the meta log. Its name says what it holds, so that followers need no manifests.
  *
@@ -7,8 +9,8 @@ package io.icemirror.core.log;
  * @param time when its last entry was appended
  * @param salt a random name, and from format 2 on the checksum of the rows
  */
-record MetaFile(boolean state, long first, long last, long time, String salt) {
-  static MetaFile parse(String location) {
+public record MetaFile(boolean state, long first, long last, long time, String salt) {
+  public static MetaFile parse(String location) {
     String[] parts = Layout.fileName(location).split("[-.]", -1);
     return new MetaFile(
         parts[0].equals("state"),
@@ -22,7 +24,7 @@ record MetaFile(boolean state, long first, long last, long time, String salt) {
     return (state ? "state-" : "entries-") + first + "-" + last + "-" + time + "-" + salt + ".avro";
   }
 
-  String path() {
+  public String path() {
     return Layout.META + "/data/" + name();
   }
 }

@@ -5,10 +5,12 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import io.icemirror.core.model.Entry;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.storage.Json;
+import io.icemirror.core.storage.Layout;
+import io.icemirror.core.storage.Store;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -46,7 +48,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads and writes the meta log's rows: one for each operation, in Avro files. */
-final class MetaFiles {
+public final class MetaFiles {
   static final Schema SCHEMA =
       new Schema(
           required(1, "position", Types.LongType.get()),
@@ -77,7 +79,7 @@ final class MetaFiles {
 
   private final Store store;
 
-  MetaFiles(Store store) {
+  public MetaFiles(Store store) {
     this.store = store;
   }
 
@@ -125,7 +127,7 @@ final class MetaFiles {
     return Json.read(rows(file).get(0).get(PAYLOAD, String.class), LogState.class);
   }
 
-  List<Entry> readEntries(MetaFile file, long fromPosition) {
+  public List<Entry> readEntries(MetaFile file, long fromPosition) {
     List<Entry> entries = new ArrayList<>();
     List<Operation> operations = new ArrayList<>();
     List<Record> rows = rows(file);
@@ -170,7 +172,7 @@ final class MetaFiles {
   }
 
   /** Returns false if the file is gone, or the storage gives other bytes than were written. */
-  boolean isSound(MetaFile file) {
+  public boolean isSound(MetaFile file) {
     try {
       return parse(file, fetch(file)).isPresent();
     } catch (NotFoundException e) {

@@ -1,9 +1,13 @@
 package io.icemirror.core.log;
 
+import io.icemirror.core.control.Notices;
 import io.icemirror.core.model.Entry;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.storage.Json;
+import io.icemirror.core.storage.Layout;
+import io.icemirror.core.storage.Store;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -39,7 +43,7 @@ public final class MetaLog {
   private final BaseTable table;
   private final Store store;
   private final MetaFiles files;
-  private final MetaUpkeep upkeep;
+  private final MetaLogCompactor compactor;
   private final LogState empty;
 
   // Guarded by this. The state is always that of the head, and the head that of the snapshot.
@@ -47,26 +51,28 @@ public final class MetaLog {
   private MetaHead head = MetaHead.of(List.of());
   private LogState state;
 
-  MetaLog(BaseTable table, Store store, Duration retention) {
+  MetaLog(BaseTable table, Store store, Duration retention, Clock clock) {
     Map<String, String> properties = table.properties();
     Layout.requireKnownFormat(
-        Integer.parseInt(properties.getOrDefault(Commits.FORMAT, "0")), table.location());
+        Integer.parseInt(properties.getOrDefault(IcebergCommits.FORMAT, "0")), table.location());
     this.table = table;
     this.store = store;
     this.files = new MetaFiles(store);
-    this.upkeep = new MetaUpkeep(table, files, new Notices(store), retention);
+    this.compactor =
+        new MetaLogCompactor(table, files, new Notices(store, clock), retention, clock);
     this.empty =
         LogState.empty(
-            properties.getOrDefault(Commits.LOG_ID, ""),
-            properties.getOrDefault(Commits.MIRROR, ""));
+            properties.getOrDefault(IcebergCommits.LOG_ID, ""),
+            properties.getOrDefault(IcebergCommits.MIRROR, ""));
     this.state = empty;
   }
 
   static Map<String, String> newProperties(String mirror) {
-    Map<String, String> properties = Commits.newProperties(mirror, UUID.randomUUID().toString());
+    Map<String, String> properties =
+        IcebergCommits.newProperties(mirror, UUID.randomUUID().toString());
     properties.put(TableProperties.DEFAULT_FILE_FORMAT, "avro");
     properties.put(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true");
-    properties.put(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "" + MetaUpkeep.INTERVAL);
+    properties.put(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "" + MetaLogCompactor.INTERVAL);
     properties.put(TableProperties.MANIFEST_MIN_MERGE_COUNT, "2");
     return properties;
   }
@@ -125,8 +131,8 @@ public final class MetaLog {
         LOG.debug("An append to the meta log failed, or its reply was lost", e);
       }
     }
-    if (head.appends() >= MetaUpkeep.INTERVAL) {
-      keepUp();
+    if (head.appends() >= MetaLogCompactor.INTERVAL) {
+      compact();
     }
     return result;
   }
@@ -197,7 +203,7 @@ public final class MetaLog {
     MetaHead newHead = head.after(MetaFile.parse(file.location()));
     AppendFiles append = table.newFastAppend().appendFile(file);
     newHead.recordIn(append);
-    Commits.onTopOf(snapshot, table, append);
+    IcebergCommits.onTopOf(snapshot, table, append);
     // Ours need not be the current snapshot any more; the next refresh finds which is.
     snapshot = null;
     head = newHead;
@@ -206,17 +212,17 @@ public final class MetaLog {
 
   /** Earlier releases must refuse the log before it holds anything that they would misread. */
   private void raiseFormat() {
-    int format = table.operations().current().propertyAsInt(Commits.FORMAT, 0);
+    int format = table.operations().current().propertyAsInt(IcebergCommits.FORMAT, 0);
     Layout.requireKnownFormat(format, table.location());
     if (format < Layout.FORMAT) {
-      table.updateProperties().set(Commits.FORMAT, Integer.toString(Layout.FORMAT)).commit();
+      table.updateProperties().set(IcebergCommits.FORMAT, Integer.toString(Layout.FORMAT)).commit();
     }
   }
 
-  private void keepUp() {
+  private void compact() {
     try {
       refresh();
-      upkeep.run(Objects.requireNonNull(snapshot), head, state);
+      compactor.run(Objects.requireNonNull(snapshot), head, state);
     } catch (RuntimeException e) {
       LOG.warn("The meta log's upkeep is put off: {}", MirrorException.describe(e));
     }
@@ -239,7 +245,7 @@ public final class MetaLog {
     for (int attempt = 1; ; attempt++) {
       try {
         table.refresh();
-        return Commits.dataFiles(table, table.currentSnapshot()).stream()
+        return IcebergCommits.dataFiles(table, table.currentSnapshot()).stream()
             .map(file -> MetaFile.parse(file.location()))
             .filter(file -> !file.state() && file.last() >= fromPosition)
             .sorted(Comparator.comparingLong(MetaFile::first))

@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  * Opens the log's data files. Parquet's usual way in parses Hadoop's configuration for each file,
  * which costs more than reading a small one.
  */
-final class ParquetInput {
+public final class ParquetInput {
   /** On object storage each seek is a request. */
   private static final long READ_WHOLE_BYTES = 256 << 10;
 
   private ParquetInput() {}
 
-  static ParquetFileReader open(FileIO io, String location, long length) throws IOException {
+  public static ParquetFileReader open(FileIO io, String location, long length) throws IOException {
     org.apache.iceberg.io.InputFile stored = io.newInputFile(location, length);
     org.apache.iceberg.io.InputFile source = length <= READ_WHOLE_BYTES ? inMemory(stored) : stored;
     InputFile file =

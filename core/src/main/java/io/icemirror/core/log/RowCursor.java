@@ -10,7 +10,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.io.api.PrimitiveConverter;
 import org.jspecify.annotations.Nullable;
 
 /** One column of one row group. Each call takes the value of the next row. */
-final class RowCursor {
+public final class RowCursor {
   private static final int NULL_LIST = 0;
   private static final int EMPTY_LIST = 1;
 
@@ -18,7 +18,7 @@ final class RowCursor {
   private final ColumnReader reader;
   private long levelsLeft;
 
-  RowCursor(PageReadStore group, ColumnDescriptor column) {
+  public RowCursor(PageReadStore group, ColumnDescriptor column) {
     this.column = column;
     this.levelsLeft = group.getPageReader(column).getTotalValueCount();
     this.reader =
@@ -26,25 +26,25 @@ final class RowCursor {
             column, group.getPageReader(column), new PrimitiveConverter() {}, null);
   }
 
-  long nextLong(long ifNull) {
+  public long nextLong(long ifNull) {
     long value = present() ? reader.getLong() : ifNull;
     advance();
     return value;
   }
 
-  boolean nextBoolean() {
+  public boolean nextBoolean() {
     boolean value = present() && reader.getBoolean();
     advance();
     return value;
   }
 
-  @Nullable String nextString() {
+  public @Nullable String nextString() {
     String value = present() ? reader.getBinary().toStringUsingUTF8() : null;
     advance();
     return value;
   }
 
-  void copyNext(Cells cells) {
+  public void copyNext(Cells cells) {
     int level = reader.getCurrentDefinitionLevel();
     if (column.getMaxRepetitionLevel() == 0 || level == NULL_LIST) {
       copyValue(cells);

@@ -2,6 +2,10 @@ package io.icemirror.core.log;
 
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.IcebergCatalogs;
+import io.icemirror.core.storage.Layout;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.core.storage.Store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +45,7 @@ final class StorageCheck {
   }
 
   private static void probe(LogConfig config, boolean withCatalog) {
-    Catalogs catalogs = new Catalogs(config);
+    IcebergCatalogs catalogs = new IcebergCatalogs(config);
     Store store = catalogs.openStore();
     try {
       if (catalogs.local()) {

@@ -12,11 +12,11 @@ import java.util.function.ToLongFunction;
  * @param most how many files one merge may read
  * @param largestBytes the size that a merge may not exceed
  */
-record Tiers(int fewest, int most, long largestBytes) {
+public record Tiers(int fewest, int most, long largestBytes) {
   private static final int GROWTH = 3;
 
   /** Returns groups of neighbours, in order. Each spans at most {@code longest} by {@code time}. */
-  <T> List<List<T>> groups(
+  public <T> List<List<T>> groups(
       List<T> files,
       ToLongFunction<T> bytes,
       ToLongFunction<T> start,
@@ -48,7 +48,7 @@ record Tiers(int fewest, int most, long largestBytes) {
     return groups;
   }
 
-  <T> List<List<T>> groups(List<T> files, ToLongFunction<T> bytes) {
+  public <T> List<List<T>> groups(List<T> files, ToLongFunction<T> bytes) {
     return groups(files, bytes, file -> 0, file -> 0, 0);
   }
 }

@@ -76,20 +76,15 @@ public record LogState(
   }
 
   /** Returns an entry that could follow this state, with the stream where it is. */
-  public Entry next(List<Operation> operations) {
-    return next(endLsn, commitTime, operations);
+  public Entry next(long time, List<Operation> operations) {
+    return next(time, endLsn, commitTime, operations);
   }
 
   /** Returns an entry that could follow this state. It opens a new epoch if it takes one. */
-  public Entry next(long newEndLsn, long newCommitTime, List<Operation> operations) {
+  public Entry next(long time, long newEndLsn, long newCommitTime, List<Operation> operations) {
     boolean takes = operations.stream().anyMatch(Operation.EpochTaken.class::isInstance);
     return new Entry(
-        position + 1,
-        takes ? epoch + 1 : epoch,
-        System.currentTimeMillis(),
-        newEndLsn,
-        newCommitTime,
-        operations);
+        position + 1, takes ? epoch + 1 : epoch, time, newEndLsn, newCommitTime, operations);
   }
 
   /** Returns whether another submission has taken over from this one. */

@@ -44,6 +44,10 @@ public class MirrorException extends RuntimeException {
     return Optional.empty();
   }
 
+  public static boolean isFatal(Throwable failure) {
+    return in(failure).filter(found -> found.kind == Kind.FATAL).isPresent();
+  }
+
   /** Returns what to tell a user about any failure, without a stack trace. */
   public static String describe(Throwable failure) {
     Throwable root = failure;

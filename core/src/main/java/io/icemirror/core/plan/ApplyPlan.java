@@ -3,6 +3,7 @@ package io.icemirror.core.plan;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,16 @@ public record ApplyPlan(
     steps = List.copyOf(steps);
     appends = List.copyOf(appends);
     removals = List.copyOf(removals);
+  }
+
+  /** Returns a plan that leaves the tables as they are, at their position. */
+  public static ApplyPlan none(long position) {
+    return new ApplyPlan(position, List.of(), List.of(), List.of());
+  }
+
+  /** Returns the steps of mirrored tables, and then those of the tables that are only added to. */
+  public List<TableStep> allSteps() {
+    return Stream.concat(steps.stream(), appends.stream()).toList();
   }
 
   public boolean isEmpty() {

@@ -18,7 +18,8 @@ import java.util.stream.Collectors;
 
 /**
  * The stretches of the log in which it does not give a table's rows, and which of them leave a
- * target no position to stop at. It is the {@link Planner}'s rule for a target that has kept up.
+ * target no position to stop at. It is the {@link ApplyPlanner}'s rule for a target that has kept
+ * up.
  */
 public final class Gaps {
   private static final long OPEN = Long.MAX_VALUE;
@@ -84,7 +85,7 @@ public final class Gaps {
       Operation operation = events.get(i).operation();
       if (operation instanceof Operation.Defined defined && defined.starts()) {
         mirrored = true;
-        born = Course.creates(defined);
+        born = TableTimeline.creates(defined);
         first = true;
       } else if (operation instanceof Operation.Ended) {
         mirrored = false;

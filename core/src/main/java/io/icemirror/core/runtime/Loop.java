@@ -1,8 +1,5 @@
 package io.icemirror.core.runtime;
 
-import io.icemirror.core.log.LoopFailure;
-import io.icemirror.core.log.StatusBoard;
-import io.icemirror.core.model.Backoff;
 import io.icemirror.core.model.MirrorException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -14,12 +11,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Repeats a round of background work until it is stopped. No failure ends it, not even an {@link
- * Error}: the round is tried again after a growing pause, and the failure stays on the status board
- * until a round succeeds. Thread-safe.
+ * Repeats a round of background work until it is stopped. A failure does not end it, not even an
+ * {@link Error}: the round is tried again after a growing pause, and the failure stays on the
+ * status board until a round succeeds. Only {@link #endingOnFatal} makes an exception. Thread-safe.
  */
 public final class Loop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
+
+  private static final Duration PATIENCE_AT_CLOSE = Duration.ofSeconds(20);
 
   /** One round of the work. */
   public interface Round {
@@ -29,32 +28,46 @@ public final class Loop implements AutoCloseable {
 
   private final String name;
   private final Duration longestPause;
-  private final Supplier<StatusBoard> board;
+  private final Supplier<? extends FailureBoard> board;
   private final Round round;
   private final Semaphore wakeUps = new Semaphore(0);
 
   private volatile @Nullable Thread thread;
   private volatile @Nullable String failure;
   private volatile boolean stopped;
+  private @Nullable Consumer<Throwable> onFatal;
+  private Runnable onEnd = () -> {};
 
   /**
    * Prepares a loop.
    *
    * @param name what users call it, as in "the publisher is failing"
-   * @param longestPause the limit of the pause after a failure, and of the wait in {@link #close}
+   * @param longestPause the limit of the pause after a failure
    * @param board may throw while the log cannot be opened
    */
-  public Loop(String name, Duration longestPause, Supplier<StatusBoard> board, Round round) {
+  public Loop(
+      String name, Duration longestPause, Supplier<? extends FailureBoard> board, Round round) {
     this.name = name;
     this.longestPause = longestPause;
     this.board = board;
     this.round = round;
   }
 
+  /** Has a FATAL {@link MirrorException} end the loop, and passes it to the handler. */
+  public Loop endingOnFatal(Consumer<Throwable> handler) {
+    onFatal = handler;
+    return this;
+  }
+
+  /** Has the action run on the loop's own thread after its last round, to close what rounds use. */
+  public Loop finishingWith(Runnable action) {
+    onEnd = action;
+    return this;
+  }
+
   /** Runs the loop on a thread of its own. */
   public Loop start() {
-    Thread own = new Thread(this::runUntilStopped, "icemirror-" + name.replace(' ', '-'));
-    own.setDaemon(true);
+    Thread own = Threads.daemon(name, this::runUntilStopped);
     thread = own;
     own.start();
     return this;
@@ -68,6 +81,7 @@ public final class Loop implements AutoCloseable {
         LOG.debug("The {} was interrupted, which ends it only if it was stopped", name);
       }
     }
+    onEnd.run();
   }
 
   /** Runs the loop on this thread, until the thread is interrupted. */
@@ -87,6 +101,11 @@ public final class Loop implements AutoCloseable {
           throw e;
         } catch (Throwable e) {
           if (isStopped()) {
+            break;
+          }
+          if (onFatal != null && MirrorException.isFatal(e)) {
+            stopped = true;
+            onFatal.accept(e);
             break;
           }
           listed = true;
@@ -129,13 +148,19 @@ public final class Loop implements AutoCloseable {
   /** Ends a started loop, and waits a while for its round to give up. */
   @Override
   public void close() {
+    close(() -> {});
+  }
+
+  /** Does the same. {@code unblock} ends what an interrupt cannot, such as a socket's read. */
+  public void close(Runnable unblock) {
     stop();
+    unblock.run();
     Thread own = thread;
     // Flink interrupts a task that it cancels, but the loop should not outlive what it uses.
     boolean interrupted = Thread.interrupted();
     try {
       if (own != null) {
-        own.join(longestPause.toMillis());
+        own.join(PATIENCE_AT_CLOSE.toMillis());
       }
     } catch (InterruptedException e) {
       interrupted = true;
@@ -160,19 +185,19 @@ public final class Loop implements AutoCloseable {
             message,
             MirrorException.in(cause).isPresent() ? null : cause);
       }
-      tell(open -> open.writeFailure(new LoopFailure(name, System.currentTimeMillis(), message)));
+      tell(open -> open.writeFailure(name, message));
     } catch (OutOfMemoryError again) {
       // The next round either succeeds, or is reported when there is room for the words.
       failure = "The job ran out of memory.";
     }
   }
 
-  private void clear(StatusBoard open) {
+  private void clear(FailureBoard open) {
     open.clearFailure(name);
   }
 
   /** Returns whether the board took the news. */
-  private boolean tell(Consumer<StatusBoard> news) {
+  private boolean tell(Consumer<FailureBoard> news) {
     try {
       news.accept(board.get());
       return true;

@@ -1,5 +1,6 @@
 /**
- * Supervises the job's background loops under one policy.
+ * What the process supplies to the rest: the clock, all threads, secrets, and the one policy under
+ * which background loops run.
  *
  * <p>The loops run in the JobManager and in several TaskManagers, which share nothing but the log's
  * storage. So a loop that fails says so on the status board, where {@code status} and the gauges

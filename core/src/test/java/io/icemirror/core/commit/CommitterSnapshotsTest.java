@@ -3,7 +3,6 @@ package io.icemirror.core.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
@@ -11,6 +10,7 @@ import io.icemirror.core.model.SchemaChange;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.ValueType;
+import io.icemirror.core.storage.LogConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

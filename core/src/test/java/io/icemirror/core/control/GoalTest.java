@@ -2,7 +2,6 @@ package io.icemirror.core.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.log.ApplyStatus;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
@@ -20,7 +19,7 @@ class GoalTest {
   private LogState log = LogState.empty("log", "shop");
 
   private long append(Operation... operations) {
-    log = log.after(log.next(List.of(operations)));
+    log = log.after(log.next(System.currentTimeMillis(), List.of(operations)));
     return log.position();
   }
 

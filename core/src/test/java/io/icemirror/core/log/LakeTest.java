@@ -3,11 +3,17 @@ package io.icemirror.core.log;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.Request;
+import io.icemirror.core.control.Requests;
 import io.icemirror.core.model.Entry;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.storage.Layout;
+import io.icemirror.core.storage.LocalFileIO;
+import io.icemirror.core.storage.LogConfig;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -80,7 +86,7 @@ class LakeTest {
       lake.load(lake.metaLogName())
           .orElseThrow()
           .updateProperties()
-          .set(Commits.FORMAT, "3")
+          .set(IcebergCommits.FORMAT, "3")
           .commit();
     }
     assertRefused(() -> Lake.find("shop", config), MirrorException.Kind.FATAL, "meta has format 3");
@@ -93,13 +99,13 @@ class LakeTest {
   void anOlderFormatIsRaisedByTheFirstAppendAndNoSooner() {
     LogConfig config = Scene.config(folder);
     try (Lake lake = Lake.create("shop", config)) {
-      metaTable(lake).updateProperties().set(Commits.FORMAT, "1").commit();
+      metaTable(lake).updateProperties().set(IcebergCommits.FORMAT, "1").commit();
     }
     try (Lake lake = Lake.create("shop", config)) {
       LogState state = lake.metaLog().refresh();
-      assertThat(metaTable(lake).properties()).containsEntry(Commits.FORMAT, "1");
-      lake.metaLog().append(state, List.of(state.next(List.of())));
-      assertThat(metaTable(lake).properties()).containsEntry(Commits.FORMAT, "2");
+      assertThat(metaTable(lake).properties()).containsEntry(IcebergCommits.FORMAT, "1");
+      lake.metaLog().append(state, List.of(state.next(System.currentTimeMillis(), List.of())));
+      assertThat(metaTable(lake).properties()).containsEntry(IcebergCommits.FORMAT, "2");
     }
   }
 
@@ -233,7 +239,8 @@ class LakeTest {
           LogState state = lake.metaLog().refresh();
           try {
             Operation marker = new Operation.Marked(UUID.randomUUID().toString(), false);
-            lake.metaLog().append(state, List.of(state.next(List.of(marker))));
+            lake.metaLog()
+                .append(state, List.of(state.next(System.currentTimeMillis(), List.of(marker))));
             done++;
           } catch (LogMovedException e) {
             Thread.yield();

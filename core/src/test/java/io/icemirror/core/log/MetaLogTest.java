@@ -7,6 +7,7 @@ import io.icemirror.core.model.Entry;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.storage.Layout;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -57,7 +58,8 @@ class MetaLogTest {
   }
 
   private static List<Entry> marker(LogState state, String id) {
-    return List.of(state.next(List.of(new Operation.Marked(id, false))));
+    return List.of(
+        state.next(System.currentTimeMillis(), List.of(new Operation.Marked(id, false))));
   }
 
   private List<Entry> history() {
@@ -79,7 +81,10 @@ class MetaLogTest {
       LogState state = lake.metaLog().refresh();
       List<Entry> entries = new ArrayList<>();
       for (int i = 0; i < 70; i++) {
-        Entry entry = i % 3 == 0 ? state.next(i, i, List.of()) : marker(state, "m" + i).get(0);
+        Entry entry =
+            i % 3 == 0
+                ? state.next(System.currentTimeMillis(), i, i, List.of())
+                : marker(state, "m" + i).get(0);
         entries.add(entry);
         state = lake.metaLog().append(state, List.of(entry));
         assertThat(eager.metaLog().refresh()).isEqualTo(state);
@@ -101,8 +106,10 @@ class MetaLogTest {
     LogState state = lake.metaLog().refresh();
     int early = 0;
     for (int round = 1; round <= 12; round++) {
-      for (int i = 0; i < MetaUpkeep.INTERVAL; i++) {
-        state = lake.metaLog().append(state, List.of(state.next(List.of())));
+      for (int i = 0; i < MetaLogCompactor.INTERVAL; i++) {
+        state =
+            lake.metaLog()
+                .append(state, List.of(state.next(System.currentTimeMillis(), List.of())));
       }
       early = round == 4 ? lake.store().list(Layout.META).size() : early;
     }
@@ -112,7 +119,7 @@ class MetaLogTest {
   @Test
   void entriesPastTheRetentionGoAndTheStateStays() {
     LogState state = lake.metaLog().refresh();
-    for (int i = 1; i <= 3 * MetaUpkeep.INTERVAL; i++) {
+    for (int i = 1; i <= 3 * MetaLogCompactor.INTERVAL; i++) {
       long time = i <= 20 ? 1 : System.currentTimeMillis();
       state =
           lake.metaLog()
@@ -121,8 +128,9 @@ class MetaLogTest {
                   List.of(
                       new Entry(i, 0, time, 0, 0, List.of(new Operation.Marked("m" + i, false)))));
     }
-    for (int i = 0; i < 3 * MetaUpkeep.INTERVAL; i++) {
-      state = lake.metaLog().append(state, List.of(state.next(List.of())));
+    for (int i = 0; i < 3 * MetaLogCompactor.INTERVAL; i++) {
+      state =
+          lake.metaLog().append(state, List.of(state.next(System.currentTimeMillis(), List.of())));
     }
     assertThat(history()).extracting(Entry::position).startsWith(21L).hasSize(76);
     try (Lake reader = open()) {
@@ -144,7 +152,10 @@ class MetaLogTest {
               entry -> {
                 seen.add(entry.position());
                 for (LogState state = lake.metaLog().refresh(); state.position() < 50; ) {
-                  state = lake.metaLog().append(state, List.of(state.next(List.of())));
+                  state =
+                      lake.metaLog()
+                          .append(
+                              state, List.of(state.next(System.currentTimeMillis(), List.of())));
                 }
               });
     }
@@ -155,9 +166,19 @@ class MetaLogTest {
   void aJobThatLostTheEpochCannotAppend() {
     LogState empty = lake.metaLog().refresh();
     LogState mine =
-        lake.metaLog().append(empty, List.of(empty.next(List.of(new Operation.EpochTaken("old")))));
+        lake.metaLog()
+            .append(
+                empty,
+                List.of(
+                    empty.next(
+                        System.currentTimeMillis(), List.of(new Operation.EpochTaken("old")))));
     try (Lake rival = open()) {
-      rival.metaLog().append(mine, List.of(mine.next(List.of(new Operation.EpochTaken("new")))));
+      rival
+          .metaLog()
+          .append(
+              mine,
+              List.of(
+                  mine.next(System.currentTimeMillis(), List.of(new Operation.EpochTaken("new")))));
     }
 
     assertThatThrownBy(() -> lake.metaLog().append(mine, marker(mine, "late")))
@@ -283,6 +304,9 @@ class MetaLogTest {
                       }
                     }));
     return new MetaLog(
-        new BaseTable((TableOperations) proxy, "meta_log"), lake.store(), Scene.RETENTION);
+        new BaseTable((TableOperations) proxy, "meta_log"),
+        lake.store(),
+        Scene.RETENTION,
+        lake.clock());
   }
 }

@@ -1,27 +1,31 @@
 package io.icemirror.core.log;
 
+import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.log.parquet.Compressor;
 import io.icemirror.core.log.parquet.Destination;
 import io.icemirror.core.log.parquet.LogFileWriter;
 import io.icemirror.core.log.parquet.LogFileWriter.Change;
+import io.icemirror.core.maintenance.Housekeeper;
+import io.icemirror.core.maintenance.PublishedTable;
+import io.icemirror.core.maintenance.Publisher;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.Entry;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.SchemaChange;
-import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.runtime.ManualClock;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.LogConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.InstantSource;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,27 +40,27 @@ import org.apache.iceberg.io.CloseableIterable;
 /**
  * A real log with a publisher and a housekeeper, driven as the committer would, on a test's time.
  */
-final class Scene implements AutoCloseable {
-  static final String MIRROR = "shop";
-  static final Duration RETENTION = Duration.ofHours(8);
-  static final int ID = 100;
-  static final int NAME = 102;
+public final class Scene implements AutoCloseable {
+  public static final String MIRROR = "shop";
+  public static final Duration RETENTION = Duration.ofHours(8);
+  public static final int ID = 100;
+  public static final int NAME = 102;
 
-  final Lake lake;
-  final Compressor compressor = new Compressor();
+  public final Lake lake;
+  public final Compressor compressor = new Compressor();
   private final AtomicLong now = new AtomicLong(System.currentTimeMillis());
-  private final InstantSource clock = () -> Instant.ofEpochMilli(now.get());
-  final Publisher publisher;
-  final Housekeeper housekeeper;
+  private final Clock clock = new ManualClock(now::get);
+  public final Publisher publisher;
+  public final Housekeeper housekeeper;
 
-  Scene(LogConfig config) {
+  public Scene(LogConfig config) {
     lake = Lake.create(MIRROR, config);
-    publisher = new Publisher(lake, clock.withZone(ZoneOffset.UTC));
-    housekeeper = new Housekeeper(lake, clock.withZone(ZoneOffset.UTC));
+    publisher = new Publisher(lake, clock);
+    housekeeper = new Housekeeper(lake, clock);
     append(new Operation.EpochTaken("run"));
   }
 
-  Scene(Path folder) {
+  public Scene(Path folder) {
     this(config(folder));
   }
 
@@ -70,7 +74,7 @@ final class Scene implements AutoCloseable {
     return new LogConfig(location, Duration.ofSeconds(1), RETENTION, secrets);
   }
 
-  static TableShape shape(String table) {
+  public static TableShape shape(String table) {
     return TableShape.of(
         new TableName("app", table),
         List.of(
@@ -79,36 +83,36 @@ final class Scene implements AutoCloseable {
         List.of(ID));
   }
 
-  LogState state() {
+  public LogState state() {
     return lake.metaLog().refresh();
   }
 
-  void pass(Duration time) {
+  public void pass(Duration time) {
     now.addAndGet(time.toMillis());
   }
 
-  LogState append(Operation... operations) {
+  public LogState append(Operation... operations) {
     LogState state = state();
-    Entry next = state.next(List.of(operations));
+    Entry next = state.next(System.currentTimeMillis(), List.of(operations));
     return lake.metaLog()
         .append(
             state,
             List.of(new Entry(next.position(), next.epoch(), now.get(), 0, 0, next.operations())));
   }
 
-  void create(int table, TableShape shape) {
+  public void create(int table, TableShape shape) {
     append(
         new Operation.Defined(
             table, List.of(new SchemaChange(SchemaChange.Kind.TABLE_CREATED, "")), shape),
         new Operation.Emptied(table, 0, true));
   }
 
-  Destination destination(int table) {
+  public Destination destination(int table) {
     return new Destination(lake, state().epoch(), table, 0, state().table(table).current().shape());
   }
 
   /** Writes, and does not commit, a file that inserts these ids, each at that LSN. */
-  LogFile write(int table, long... ids) {
+  public LogFile write(int table, long... ids) {
     try (LogFileWriter writer = LogFileWriter.ofChanges(destination(table), compressor)) {
       for (long id : ids) {
         writer.column(ID).putLong(id);
@@ -119,18 +123,18 @@ final class Scene implements AutoCloseable {
     }
   }
 
-  LogFile insert(int table, long... ids) {
+  public LogFile insert(int table, long... ids) {
     LogFile file = write(table, ids);
     append(new Operation.Changed(table, file));
     return file;
   }
 
   /** Commits one file for each id from 1. */
-  List<LogFile> insertEach(int table, int count) {
+  public List<LogFile> insertEach(int table, int count) {
     return IntStream.rangeClosed(1, count).mapToObj(id -> insert(table, id)).toList();
   }
 
-  void applied(long pinnedFrom, long pinnedThrough, long held) {
+  public void applied(long pinnedFrom, long pinnedThrough, long held) {
     lake.status()
         .write(
             ApplyStatus.PART,
@@ -138,13 +142,13 @@ final class Scene implements AutoCloseable {
                 0, held, held, pinnedFrom, pinnedThrough, held, false, Map.of(), Map.of(), null));
   }
 
-  void appliedAll() {
+  public void appliedAll() {
     long position = state().position();
     applied(position, position, position);
   }
 
   /** Runs the housekeeper until it has nothing left to do. */
-  void housekeep() {
+  public void housekeep() {
     boolean busy = true;
     while (busy) {
       List<Operation> operations = housekeeper.work(state());
@@ -159,34 +163,34 @@ final class Scene implements AutoCloseable {
   }
 
   /** Publishes, and lets the time pass that readers have for the snapshots that this replaced. */
-  void publishAndRelease() {
+  public void publishAndRelease() {
     for (int i = 0; i < 3; i++) {
       publisher.publish(state());
       pass(Publisher.READERS_TIME);
     }
   }
 
-  boolean exists(LogFile file) {
+  public boolean exists(LogFile file) {
     return lake.store().exists(file.path());
   }
 
-  BaseTable changeLog(int table) {
+  public BaseTable changeLog(int table) {
     return lake.load(lake.changeLogName(table)).orElseThrow();
   }
 
-  List<Record> changes(int table) {
+  public List<Record> changes(int table) {
     return read(IcebergGenerics.read(changeLog(table)));
   }
 
-  List<Object> ids(int table) {
+  public List<Object> ids(int table) {
     return changes(table).stream().map(row -> row.getField("id")).toList();
   }
 
-  List<Record> published() {
+  public List<Record> published() {
     return read(IcebergGenerics.read(lake.load(PublishedTable.name(lake)).orElseThrow()));
   }
 
-  static List<Record> read(IcebergGenerics.ScanBuilder scan) {
+  public static List<Record> read(IcebergGenerics.ScanBuilder scan) {
     List<Record> rows = new ArrayList<>();
     try (CloseableIterable<Record> found = scan.build()) {
       found.forEach(rows::add);

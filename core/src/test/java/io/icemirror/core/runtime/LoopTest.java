@@ -3,13 +3,17 @@ package io.icemirror.core.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.icemirror.core.control.LoopFailure;
+import io.icemirror.core.control.StatusBoard;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.log.LoopFailure;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.LogConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -63,8 +67,9 @@ class LoopTest {
 
   @Test
   void aKilledJobsFailureGoesWithTheFirstSuccessOrWithAge() {
-    lake.status().writeFailure(new LoopFailure("publisher", System.currentTimeMillis(), "full"));
-    lake.status().writeFailure(new LoopFailure("listing for a dropped pipe", 1, "gone"));
+    lake.status().writeFailure("publisher", "full");
+    new StatusBoard(lake.store(), new ManualClock(() -> 1))
+        .writeFailure("listing for a dropped pipe", "gone");
     assertThat(lake.status().failures()).extracting(LoopFailure::loop).containsExactly("publisher");
 
     try (Loop loop = new Loop("publisher", PATIENCE, lake::status, () -> MOMENT).start()) {
@@ -93,6 +98,28 @@ class LoopTest {
       loop.start();
       until(() -> rounds.get() > 2);
       assertThat(loop.failure()).contains("no luck");
+    }
+  }
+
+  @Test
+  void aFatalFailureEndsALoopThatAsksForItAndItsResourcesAreClosed() throws Exception {
+    CompletableFuture<Throwable> fatal = new CompletableFuture<>();
+    CompletableFuture<Integer> roundsAtEnd = new CompletableFuture<>();
+    Loop.Round round =
+        () -> {
+          throw new MirrorException(
+              rounds.incrementAndGet() < 2
+                  ? MirrorException.Kind.PASSING
+                  : MirrorException.Kind.FATAL,
+              "not ours");
+        };
+    try (Loop loop =
+        new Loop("applier", MOMENT, lake::status, round)
+            .endingOnFatal(fatal::complete)
+            .finishingWith(() -> roundsAtEnd.complete(rounds.get()))
+            .start()) {
+      assertThat(fatal.get(1, TimeUnit.MINUTES)).hasMessage("not ours");
+      assertThat(roundsAtEnd.get(1, TimeUnit.MINUTES)).isEqualTo(2);
     }
   }
 

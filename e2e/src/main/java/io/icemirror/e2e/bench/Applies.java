@@ -1,6 +1,6 @@
 package io.icemirror.e2e.bench;
 
-import io.icemirror.core.log.Request;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.model.Entry;
 import io.icemirror.testkit.postgres.Sql;
 import java.sql.Connection;

@@ -1,7 +1,7 @@
 package io.icemirror.e2e.bench;
 
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.PublishStatus;
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.PublishStatus;
 import io.icemirror.core.model.Entry;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.icemirror.e2e.bench;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.duckdb.DuckDbConfig;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.warehouse.DuckDbConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

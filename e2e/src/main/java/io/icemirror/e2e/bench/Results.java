@@ -1,7 +1,7 @@
 package io.icemirror.e2e.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,12 @@
 package io.icemirror.e2e.bench;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.duckdb.DuckDbConfig;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.warehouse.DuckDbConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -51,8 +52,9 @@ final class StreamReads {
     DuckDbConfig config =
         new DuckDbConfig(mirror.target().toString(), ApplyConfig.every(Duration.ofHours(1)));
     Map<String, List<Double>> millis = new LinkedHashMap<>();
-    try (Target target =
-        config.create(mirror.lake().metaLog().refresh().mirror(), mirror.lake().config())) {
+    try (SqlTarget target =
+        config.create(
+            mirror.lake().metaLog().refresh().mirror(), mirror.lake().config(), Clock.SYSTEM)) {
       for (int read = 0; read < READS; read++) {
         for (String table : TABLES) {
           // A new session has none of the database in memory.

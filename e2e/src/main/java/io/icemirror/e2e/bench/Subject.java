@@ -1,12 +1,12 @@
 package io.icemirror.e2e.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.log.ApplyStatus;
+import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.Entry;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.storage.Json;
+import io.icemirror.core.storage.LogConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

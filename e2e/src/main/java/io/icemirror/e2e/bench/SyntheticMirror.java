@@ -1,19 +1,14 @@
 package io.icemirror.e2e.bench;
 
 import io.icemirror.core.apply.Applier;
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.log.Housekeeper;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.log.Publisher;
-import io.icemirror.core.log.Request;
 import io.icemirror.core.log.parquet.Compressor;
 import io.icemirror.core.log.parquet.Destination;
 import io.icemirror.core.log.parquet.LogFileWriter;
 import io.icemirror.core.log.parquet.LogFileWriter.Change;
+import io.icemirror.core.maintenance.Housekeeper;
+import io.icemirror.core.maintenance.Publisher;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.Entry;
 import io.icemirror.core.model.LogState;
@@ -24,11 +19,14 @@ import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TableState;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
-import io.icemirror.core.sql.SqlText;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.InstantSource;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -52,7 +50,7 @@ public final class SyntheticMirror implements AutoCloseable {
 
   private final Lake lake;
   private final String run = UUID.randomUUID().toString();
-  private final TargetFactory target;
+  private final SqlTargetFactory target;
   private final Compressor compressor = new Compressor();
   private final Publisher publisher;
   private final Housekeeper housekeeper;
@@ -62,13 +60,29 @@ public final class SyntheticMirror implements AutoCloseable {
   private LogState state;
 
   /** Starts as a job does: opens the log, takes the epoch, and goes on where the log ends. */
-  public SyntheticMirror(LogConfig config, TargetFactory target, long startMillis) {
+  public SyntheticMirror(LogConfig config, SqlTargetFactory target, long startMillis) {
     this.lake = Lake.create(NAME, config);
     this.target = target;
     this.now = startMillis;
-    InstantSource time = () -> Instant.ofEpochMilli(now);
-    this.publisher = new Publisher(lake, time.withZone(ZoneOffset.UTC));
-    this.housekeeper = new Housekeeper(lake, time.withZone(ZoneOffset.UTC));
+    Clock time =
+        new Clock() {
+          @Override
+          public long millis() {
+            return now;
+          }
+
+          @Override
+          public long nanos() {
+            return SYSTEM.nanos();
+          }
+
+          @Override
+          public void sleep(Duration length) throws InterruptedException {
+            SYSTEM.sleep(length);
+          }
+        };
+    this.publisher = new Publisher(lake, time);
+    this.housekeeper = new Housekeeper(lake, time);
     this.applier = new Applier(lake, NAME, run, target);
     this.state = lake.metaLog().refresh();
     this.batches = state.endLsn();
@@ -160,7 +174,7 @@ public final class SyntheticMirror implements AutoCloseable {
   }
 
   private void append(long endLsn, List<Operation> operations) {
-    Entry next = state.next(operations);
+    Entry next = state.next(System.currentTimeMillis(), operations);
     state =
         lake.metaLog()
             .append(
@@ -206,7 +220,7 @@ public final class SyntheticMirror implements AutoCloseable {
   /** Runs a query for one number on the target, several times in one session. */
   public List<Answer> query(String sql, int times) throws InterruptedException {
     List<Answer> answers = new ArrayList<>();
-    try (Target opened = target.create(NAME, lake.config());
+    try (SqlTarget opened = target.create(NAME, lake.config(), lake.clock());
         SqlSession session = opened.openSql()) {
       for (int i = 0; i < times; i++) {
         long start = System.nanoTime();

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.log.Request;
-import io.icemirror.core.model.Faults.Point;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.runtime.Faults.Point;
 import io.icemirror.e2e.harness.Job;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.e2e.harness.TestTarget;

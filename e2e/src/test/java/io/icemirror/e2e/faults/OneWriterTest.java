@@ -2,15 +2,15 @@ package io.icemirror.e2e.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.log.CaptureStatus;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.model.Faults.Point;
+import io.icemirror.core.control.CaptureStatus;
 import io.icemirror.core.model.LogState;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Faults.Point;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.e2e.harness.Job;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.e2e.harness.Trap;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.testkit.postgres.TestProxy;
 import io.icemirror.testkit.workload.Bank;
 import java.io.IOException;

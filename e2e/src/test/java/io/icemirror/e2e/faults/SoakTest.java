@@ -3,9 +3,9 @@ package io.icemirror.e2e.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.log.Request;
-import io.icemirror.core.model.Faults.Point;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.runtime.Faults.Point;
 import io.icemirror.e2e.harness.Job;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.testkit.postgres.TestPostgres;

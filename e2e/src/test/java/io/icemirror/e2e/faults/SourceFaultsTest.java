@@ -3,11 +3,11 @@ package io.icemirror.e2e.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.icemirror.core.model.Faults;
-import io.icemirror.core.model.Faults.Point;
 import io.icemirror.core.model.Operation;
-import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.runtime.Faults;
+import io.icemirror.core.runtime.Faults.Point;
+import io.icemirror.core.runtime.Secret;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.testkit.postgres.TestPostgres;
 import io.icemirror.testkit.postgres.TestProxy;

@@ -3,10 +3,10 @@ package io.icemirror.e2e.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.model.Faults;
-import io.icemirror.core.model.Faults.Point;
+import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.model.LogState;
+import io.icemirror.core.runtime.Faults;
+import io.icemirror.core.runtime.Faults.Point;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.e2e.harness.Trap;
 import io.icemirror.testkit.workload.Bank;

@@ -1,7 +1,7 @@
 package io.icemirror.e2e.harness;
 
 import io.icemirror.operators.MirrorGraph;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.operators.common.MirrorSpec;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,15 +1,15 @@
 package io.icemirror.e2e.harness;
 
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.sql.Splitter;
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
-import io.icemirror.duckdb.db.Field;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.files.admin.PipeAdmin;
 import io.icemirror.files.grammar.Claims;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.operators.common.MirrorSpec;
+import io.icemirror.sql.lex.Splitter;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
 import java.util.List;
 
 /**
@@ -17,19 +17,21 @@ import java.util.List;
  * results.
  */
 public final class PipeScript implements PipeAdmin.Session, RowSink {
-  private final Target target;
+  private final SqlTarget target;
 
-  private PipeScript(Target target) {
+  private PipeScript(SqlTarget target) {
     this.target = target;
   }
 
   public static void run(MirrorSpec spec, String script) throws InterruptedException {
-    try (Target target = spec.target().create(spec.name(), spec.log())) {
+    try (SqlTarget target =
+        TestMirror.sqlTarget(spec).create(spec.name(), spec.log(), Clock.SYSTEM)) {
       PipeScript session = new PipeScript(target);
       try (PipeAdmin admin =
-          new PipeAdmin(spec.name(), spec.log(), spec.pipes(), spec.target(), session)) {
+          new PipeAdmin(
+              spec.name(), spec.log(), spec.pipes(), TestMirror.sqlTarget(spec), session)) {
         for (SqlText statement : new Splitter(Syntax.SNOWFLAKE).split(SqlText.of(script))) {
-          if (Claims.claims(statement, spec.target().syntax())) {
+          if (Claims.claims(statement, TestMirror.sqlTarget(spec).syntax())) {
             admin.execute(statement, session);
           } else {
             session.execute(statement, session);

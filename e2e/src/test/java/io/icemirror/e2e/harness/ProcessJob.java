@@ -1,9 +1,9 @@
 package io.icemirror.e2e.harness;
 
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -62,7 +62,7 @@ public final class ProcessJob implements Job {
             (String) parts[0],
             (SourceConfig) parts[1],
             (LogConfig) parts[2],
-            (TargetFactory) parts[3]);
+            (SqlTargetFactory) parts[3]);
     Job job = new ClusterJob(spec, TestMirror.PARALLELISM);
     while (job.ending().isEmpty()) {
       Thread.sleep(500);

@@ -4,26 +4,28 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.CaptureStatus;
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.CaptureStatus;
+import io.icemirror.core.control.Request;
+import io.icemirror.core.control.SnapshotStatus;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.log.Request;
-import io.icemirror.core.log.SnapshotStatus;
-import io.icemirror.core.model.Faults;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation;
-import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableState;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.runtime.Faults;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.postgres.PostgresAdmin;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
 import io.icemirror.testkit.oracle.Oracle;
 import io.icemirror.testkit.oracle.TargetReader;
 import io.icemirror.testkit.postgres.Script;
@@ -432,9 +434,9 @@ public final class TestMirror implements AutoCloseable {
   /** Takes a turn on the target. */
   public <T> T read(Reading<T> reading) {
     MirrorSpec spec = spec();
-    try (Target opened = spec.target().create(name(), spec.log());
+    try (SqlTarget opened = sqlTarget(spec).create(name(), spec.log(), Clock.SYSTEM);
         SqlSession session = opened.openSql()) {
-      return reading.read(target.reader(session, spec.target()));
+      return reading.read(target.reader(session, sqlTarget(spec)));
     } catch (SQLException | InterruptedException e) {
       throw new IllegalStateException(e);
     }
@@ -490,5 +492,9 @@ public final class TestMirror implements AutoCloseable {
     } finally {
       FileUtils.deleteDirectoryQuietly(folder.toFile());
     }
+  }
+
+  public static SqlTargetFactory sqlTarget(MirrorSpec spec) {
+    return SqlTargetFactory.require(spec.target(), "A test");
   }
 }

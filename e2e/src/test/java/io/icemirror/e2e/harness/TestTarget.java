@@ -1,17 +1,17 @@
 package io.icemirror.e2e.harness;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.duckdb.DuckDbConfig;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTargetFactory;
 import io.icemirror.testkit.oracle.TargetReader;
+import io.icemirror.warehouse.DuckDbConfig;
 import java.nio.file.Path;
 
 /** A kind of target, set up for one test. */
 public interface TestTarget extends AutoCloseable {
-  TargetFactory factory(ApplyConfig apply);
+  SqlTargetFactory factory(ApplyConfig apply);
 
-  default TargetReader reader(SqlSession session, TargetFactory factory) {
+  default TargetReader reader(SqlSession session, SqlTargetFactory factory) {
     return new TargetReader(session, factory::targetName);
   }
 

@@ -1,6 +1,6 @@
 package io.icemirror.e2e.harness;
 
-import io.icemirror.core.model.Faults;
+import io.icemirror.core.runtime.Faults;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 

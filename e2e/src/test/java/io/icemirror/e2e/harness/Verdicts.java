@@ -3,9 +3,12 @@ package io.icemirror.e2e.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.model.TableShape;
-import io.icemirror.core.verify.Verdict;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.postgres.verify.Verification;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.targetsql.verify.Verdict;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -24,8 +27,11 @@ public final class Verdicts implements Verification.Listener {
       throws InterruptedException {
     Verdicts verdicts = new Verdicts();
     MirrorSpec spec = mirror.spec();
-    new Verification(mirror.lake(), spec.source(), spec.target(), catchUp, verdicts)
-        .run(table -> true);
+    SqlTargetFactory factory = TestMirror.sqlTarget(spec);
+    try (SqlTarget target = factory.create(spec.name(), spec.log(), Clock.SYSTEM)) {
+      new Verification(mirror.lake(), spec.source(), factory, target, catchUp, verdicts)
+          .run(table -> true);
+    }
     return verdicts.byTable;
   }
 

@@ -3,11 +3,11 @@ package io.icemirror.e2e.meaning;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.model.TableName;
-import io.icemirror.core.verify.Verdict;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.e2e.harness.TestTarget;
 import io.icemirror.e2e.harness.Verdicts;
 import io.icemirror.e2e.meaning.Sample.Questions;
+import io.icemirror.targetsql.verify.Verdict;
 import io.icemirror.testkit.oracle.TargetReader;
 import io.icemirror.testkit.postgres.Sql;
 import io.icemirror.testkit.postgres.TestPostgres;

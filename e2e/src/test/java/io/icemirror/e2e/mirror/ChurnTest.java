@@ -1,9 +1,9 @@
 package io.icemirror.e2e.mirror;
 
 import io.icemirror.core.apply.ApplyConfig;
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.CaptureStatus;
 import io.icemirror.core.control.Lag;
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.CaptureStatus;
 import io.icemirror.core.model.TableName;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.e2e.harness.TestTarget;

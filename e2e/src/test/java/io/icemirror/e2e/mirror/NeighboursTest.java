@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.icemirror.core.model.Operation;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.postgres.PostgresAdmin;
 import io.icemirror.testkit.postgres.Programs;

@@ -2,11 +2,11 @@ package io.icemirror.e2e.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.model.Faults;
+import io.icemirror.core.runtime.Faults;
 import io.icemirror.e2e.harness.Job;
 import io.icemirror.e2e.harness.PipeScript;
 import io.icemirror.e2e.harness.TestMirror;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.operators.common.MirrorSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

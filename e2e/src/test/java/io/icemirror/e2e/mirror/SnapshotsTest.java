@@ -2,11 +2,11 @@ package io.icemirror.e2e.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.log.SnapshotStatus;
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.SnapshotStatus;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.testkit.postgres.Sql;
 import io.icemirror.testkit.postgres.TestDatabase;

@@ -3,10 +3,10 @@ package io.icemirror.e2e.mirror;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.icemirror.core.sql.Splitter;
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
 import io.icemirror.e2e.harness.TestMirror;
+import io.icemirror.sql.lex.Splitter;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,15 +1,16 @@
 package io.icemirror.e2e.snowflake;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.ValueType;
+import io.icemirror.core.runtime.Secret;
 import io.icemirror.e2e.harness.TestTarget;
-import io.icemirror.snowflake.IcebergAccess;
-import io.icemirror.snowflake.Login;
 import io.icemirror.snowflake.SnowflakeConfig;
+import io.icemirror.snowflake.apply.TableType;
+import io.icemirror.snowflake.connect.Login;
 import io.icemirror.snowflake.standin.StandIn;
+import io.icemirror.snowflake.transport.IcebergAccess;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTargetFactory;
 import io.icemirror.testkit.oracle.TargetReader;
 import java.net.URI;
 import java.nio.file.Path;
@@ -38,7 +39,7 @@ final class StandInTarget implements TestTarget {
   }
 
   @Override
-  public TargetFactory factory(ApplyConfig apply) {
+  public SqlTargetFactory factory(ApplyConfig apply) {
     Login login =
         new Login(
             StandIn.ACCOUNT,
@@ -50,14 +51,14 @@ final class StandInTarget implements TestTarget {
             null,
             Login.DEFAULT_STATEMENT_TIMEOUT,
             Map.of());
-    return new SnowflakeConfig(login, iceberg, SnowflakeConfig.Tables.STANDARD, false, apply);
+    return new SnowflakeConfig(login, iceberg, TableType.STANDARD, false, apply);
   }
 
   /**
    * Reads the values as {@code icemirror sql} shows them, so that its conversions are tested too.
    */
   @Override
-  public TargetReader reader(SqlSession session, TargetFactory factory) {
+  public TargetReader reader(SqlSession session, SqlTargetFactory factory) {
     return new TargetReader(session, factory::targetName) {
       @Override
       public String export(String column, ValueType type) {

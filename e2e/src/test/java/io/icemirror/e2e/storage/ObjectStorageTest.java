@@ -6,16 +6,16 @@ import static org.awaitility.Awaitility.await;
 
 import io.icemirror.core.apply.ApplyConfig;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.log.LogMovedException;
 import io.icemirror.core.log.MetaLog;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.duckdb.DuckDbConfig;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.e2e.bench.SyntheticMirror;
 import io.icemirror.testkit.postgres.TestDatabase;
 import io.icemirror.testkit.postgres.TestPostgres;
+import io.icemirror.warehouse.DuckDbConfig;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -138,7 +138,9 @@ class ObjectStorageTest {
       LogState before = log.refresh();
       s3.stop();
       try {
-        assertThatThrownBy(() -> log.append(before, List.of(before.next(List.of()))))
+        assertThatThrownBy(
+                () ->
+                    log.append(before, List.of(before.next(System.currentTimeMillis(), List.of()))))
             .isInstanceOfSatisfying(
                 MirrorException.class,
                 e -> assertThat(e.kind()).isEqualTo(MirrorException.Kind.PASSING))

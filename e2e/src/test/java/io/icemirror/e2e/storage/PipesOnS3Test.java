@@ -2,13 +2,13 @@ package io.icemirror.e2e.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.log.AwsIdentity;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.AwsIdentity;
 import io.icemirror.e2e.harness.PipeScript;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.files.model.Limits;
 import io.icemirror.files.model.PipesConfig;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.operators.common.MirrorSpec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;

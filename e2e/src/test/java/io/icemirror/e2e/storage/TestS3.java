@@ -2,8 +2,8 @@ package io.icemirror.e2e.storage;
 
 import static org.awaitility.Awaitility.await;
 
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.testkit.postgres.TestDatabase;
 import io.icemirror.testkit.postgres.TestPostgres;
 import java.io.File;

@@ -3,10 +3,13 @@ package io.icemirror.e2e.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.model.TableShape;
-import io.icemirror.core.verify.Verdict;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.e2e.harness.TestMirror;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.postgres.verify.Verification;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.targetsql.verify.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -34,8 +37,11 @@ class VerifyGivesWayTest implements Verification.Listener {
           };
 
       MirrorSpec spec = mirror.spec();
-      new Verification(mirror.lake(), spec.source(), spec.target(), insideTheSnapshot, this)
-          .run(table -> true);
+      SqlTargetFactory factory = TestMirror.sqlTarget(spec);
+      try (SqlTarget target = factory.create(spec.name(), spec.log(), Clock.SYSTEM)) {
+        new Verification(mirror.lake(), spec.source(), factory, target, insideTheSnapshot, this)
+            .run(table -> true);
+      }
 
       assertThat(heard).containsExactly("app.orders equal");
     }

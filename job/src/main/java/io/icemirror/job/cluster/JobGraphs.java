@@ -2,7 +2,7 @@ package io.icemirror.job.cluster;
 
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.operators.MirrorGraph;
-import io.icemirror.operators.MirrorSpec;
+import io.icemirror.operators.common.MirrorSpec;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;

@@ -1,12 +1,14 @@
 package io.icemirror.job.command;
 
+import io.icemirror.core.apply.Provisioning;
 import io.icemirror.core.apply.Target;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.job.config.MirrorConfig;
-import io.icemirror.job.control.Checks;
+import io.icemirror.job.control.MirrorChecks;
 import io.icemirror.job.control.PlanReport;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -42,22 +44,29 @@ public final class CheckCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     MirrorConfig config = common.config();
     List<Finding> findings =
-        fileOnly ? Checks.ofFile(config) : Checks.run(config, Finding.Level.PROBLEM);
+        fileOnly ? MirrorChecks.ofFile(config) : MirrorChecks.run(config, Finding.Level.PROBLEM);
     if (!fileOnly) {
       findings = withPlan(config, findings);
     }
-    findings.forEach(finding -> common.out().println(Checks.format(finding)));
+    findings.forEach(finding -> common.out().println(MirrorChecks.format(finding)));
     boolean failed =
-        Checks.hasProblem(findings)
+        MirrorChecks.hasProblem(findings)
             || findings.stream().anyMatch(finding -> finding.level() == Finding.Level.ERROR);
     if (selfTest && !fileOnly) {
-      try (Target target = config.target().create(config.name(), config.log())) {
-        List<Finding> tried = target.selfTest();
-        tried.forEach(finding -> common.out().println(Checks.format(finding)));
-        failed |= Checks.hasProblem(tried);
+      try (Target target = config.createTarget()) {
+        List<Finding> tried = selfTest(target);
+        tried.forEach(finding -> common.out().println(MirrorChecks.format(finding)));
+        failed |= MirrorChecks.hasProblem(tried);
       }
     }
     return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+
+  private static List<Finding> selfTest(Target target) throws InterruptedException {
+    Optional<Provisioning> account = target.capability(Provisioning.class);
+    return account.isPresent()
+        ? account.get().selfTest()
+        : List.of(Finding.ok("self-test", "only the Snowflake target needs one"));
   }
 
   /**
@@ -66,11 +75,11 @@ public final class CheckCommand implements Callable<Integer> {
    */
   private List<Finding> withPlan(MirrorConfig config, List<Finding> findings) {
     try {
-      PlanReport.print(Checks.plan(config, findings), config.target(), common.out());
+      PlanReport.print(MirrorChecks.plan(config, findings), config.target(), common.out());
       return findings;
     } catch (MirrorException e) {
       Finding failure = new Finding(Finding.Level.ERROR, "plan", MirrorException.describe(e));
-      return Checks.hasProblem(findings)
+      return MirrorChecks.hasProblem(findings)
           ? findings
           : Stream.concat(findings.stream(), Stream.of(failure)).toList();
     }

@@ -1,8 +1,8 @@
 package io.icemirror.job.command;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogState;
+import io.icemirror.core.storage.Json;
 import io.icemirror.job.control.Lakes;
 import io.icemirror.job.output.LogLines;
 import java.io.PrintWriter;

@@ -1,9 +1,9 @@
 package io.icemirror.job.command;
 
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.sql.SqlText;
 import io.icemirror.files.admin.PipeAdmin;
 import io.icemirror.job.config.MirrorConfig;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.session.RowSink;
 import java.util.function.Consumer;
 
 /** The statements that pipes carry out. It opens the log, so it is made only when one comes. */

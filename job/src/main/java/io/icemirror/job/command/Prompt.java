@@ -1,7 +1,7 @@
 package io.icemirror.job.command;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.sql.SqlText;
+import io.icemirror.sql.lex.SqlText;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;

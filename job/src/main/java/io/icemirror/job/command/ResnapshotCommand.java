@@ -1,12 +1,12 @@
 package io.icemirror.job.command;
 
+import io.icemirror.core.control.Request;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Request;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableState;
-import io.icemirror.job.config.Spelling;
+import io.icemirror.job.config.Suggestions;
 import io.icemirror.job.control.Lakes;
 import io.icemirror.postgres.config.TablePattern;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ public final class ResnapshotCommand implements Callable<Integer> {
                   name,
                   known.isEmpty()
                       ? "The mirror has no tables yet."
-                      : "The nearest is " + Spelling.nearest(name, known) + "."));
+                      : "The nearest is " + Suggestions.nearest(name, known) + "."));
     }
     return found;
   }

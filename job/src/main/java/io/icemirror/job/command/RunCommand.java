@@ -6,9 +6,9 @@ import io.icemirror.core.model.MirrorException;
 import io.icemirror.job.cluster.EmbeddedCluster;
 import io.icemirror.job.config.FlinkConfFile;
 import io.icemirror.job.config.MirrorConfig;
-import io.icemirror.job.control.Checks;
-import io.icemirror.job.control.Commentary;
+import io.icemirror.job.control.MirrorChecks;
 import io.icemirror.job.control.MirrorStatus;
+import io.icemirror.job.control.ProgressNarrator;
 import io.icemirror.job.output.Logging;
 import java.io.IOException;
 import java.net.URI;
@@ -67,11 +67,11 @@ public final class RunCommand implements Callable<Integer> {
     startLog(config).ifPresent(file -> flink.putIfAbsent("web.log.path", file.toString()));
     try (EmbeddedCluster cluster = new EmbeddedCluster(flink);
         SignalStop stop = new SignalStop(cluster, common.err())) {
-      List<Finding> findings = Checks.run(config, Finding.Level.WARNING);
+      List<Finding> findings = MirrorChecks.run(config, Finding.Level.WARNING);
       findings.stream()
           .filter(finding -> finding.level() != Finding.Level.OK)
-          .forEach(finding -> common.err().println(Checks.format(finding)));
-      if (Checks.hasProblem(findings)) {
+          .forEach(finding -> common.err().println(MirrorChecks.format(finding)));
+      if (MirrorChecks.hasProblem(findings)) {
         return ExitCode.SOFTWARE;
       }
       try (Lake lake = Lake.create(config.name(), config.log())) {
@@ -88,7 +88,7 @@ public final class RunCommand implements Callable<Integer> {
 
   private void follow(EmbeddedCluster cluster, Supplier<MirrorStatus> status)
       throws InterruptedException {
-    Commentary commentary = new Commentary(common.err(), Clock.systemDefaultZone());
+    ProgressNarrator commentary = new ProgressNarrator(common.err(), Clock.systemDefaultZone());
     while (!cluster.awaitEnd(LOOK_INTERVAL)) {
       cluster.newFailure().ifPresent(commentary::error);
       try {

@@ -1,5 +1,6 @@
 package io.icemirror.job.command;
 
+import io.icemirror.core.apply.Provisioning;
 import io.icemirror.core.apply.Target;
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.postgres.PostgresAdmin;
@@ -32,9 +33,14 @@ public final class SetupCommand implements Callable<Integer> {
     }
     MirrorConfig config = common.config();
     if (printTarget) {
-      try (Target target = config.target().create(config.name(), config.log())) {
-        String script = target.setupScript();
-        common.out().println(script.isEmpty() ? "-- This target needs no setup." : script.strip());
+      try (Target target = config.createTarget()) {
+        common
+            .out()
+            .println(
+                target
+                    .capability(Provisioning.class)
+                    .map(account -> account.setupScript().strip())
+                    .orElse("-- This target needs no setup."));
       }
       return ExitCode.OK;
     }

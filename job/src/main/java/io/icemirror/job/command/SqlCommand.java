@@ -2,9 +2,9 @@ package io.icemirror.job.command;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
-import io.icemirror.core.sql.SqlText;
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.job.output.Format;
+import io.icemirror.sql.lex.SqlText;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

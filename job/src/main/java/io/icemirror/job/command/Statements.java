@@ -1,19 +1,19 @@
 package io.icemirror.job.command;
 
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.sql.Splitter;
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
 import io.icemirror.files.grammar.Claims;
 import io.icemirror.job.config.MirrorConfig;
+import io.icemirror.sql.lex.Splitter;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a user's statements. The target and the log are each opened when one needs them. */
 final class Statements implements AutoCloseable {
-  private final Target target;
+  private final SqlTarget target;
   private final Splitter splitter;
   private final RowSink results;
   private final MirrorConfig config;
@@ -25,7 +25,7 @@ final class Statements implements AutoCloseable {
     this.config = config;
     this.warnings = warnings;
     Syntax syntax = config.target().syntax();
-    this.target = config.target().create(config.name(), config.log());
+    this.target = config.createTarget();
     this.splitter = new Splitter(syntax, head -> Claims.byHead(head) ? Syntax.SNOWFLAKE : syntax);
     this.results = results;
   }

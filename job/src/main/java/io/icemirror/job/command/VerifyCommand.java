@@ -4,12 +4,13 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TableState;
-import io.icemirror.core.verify.Verdict;
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.job.control.Lakes;
 import io.icemirror.job.control.Waiter;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.verify.Verification;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.verify.Verdict;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -68,8 +69,10 @@ public final class VerifyCommand implements Callable<Integer> {
     }
     Verification.CatchUp catchUp = catchUp(config, USUAL_TIMEOUT);
     Printer printer = new Printer(common.out(), common.err());
-    try (Lake lake = Lakes.require(config)) {
-      Verification verification = new Verification(lake, source, config.target(), catchUp, printer);
+    try (Lake lake = Lakes.require(config);
+        SqlTarget target = config.createTarget()) {
+      Verification verification =
+          new Verification(lake, source, config.target(), target, catchUp, printer);
       Set<Integer> different = verification.run(chosen(lake, catchUp));
       printer.summarize();
       if (repair && !different.isEmpty()) {

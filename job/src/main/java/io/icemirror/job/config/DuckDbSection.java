@@ -1,6 +1,6 @@
 package io.icemirror.job.config;
 
-import io.icemirror.duckdb.DuckDbConfig;
+import io.icemirror.warehouse.DuckDbConfig;
 import java.time.Duration;
 
 /** Reads a {@code target} section of type {@code duckdb}. */

@@ -1,7 +1,7 @@
 package io.icemirror.job.config;
 
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.LogConfig;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,9 +1,12 @@
 package io.icemirror.job.config;
 
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.log.LogConfig;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +25,7 @@ public record MirrorConfig(
     String name,
     @Nullable SourceConfig source,
     LogConfig log,
-    TargetFactory target,
+    SqlTargetFactory target,
     PipesConfig pipes,
     @Nullable Duration verifyInterval,
     List<String> warnings) {
@@ -45,7 +48,7 @@ public record MirrorConfig(
     Map<String, String> schemas = TargetSection.schemas(top.section("target"), hasSource);
     SourceConfig source = hasSource ? SourceSection.read(top.section("source"), schemas) : null;
     LogConfig log = LogSection.read(top.section("log"));
-    TargetFactory target = TargetSection.read(top.section("target"), name);
+    SqlTargetFactory target = TargetSection.read(top.section("target"), name);
     PipesConfig pipes = PipesSection.read(top.section("pipes"));
     Duration verifyInterval =
         TargetSection.verifyInterval(top.section("target"), hasSource).orElse(null);
@@ -59,5 +62,10 @@ public record MirrorConfig(
               .formatted(text));
     }
     return text;
+  }
+
+  /** Returns the target for a command, without connecting to it. */
+  public SqlTarget createTarget() {
+    return target.create(name, log, Clock.SYSTEM);
   }
 }

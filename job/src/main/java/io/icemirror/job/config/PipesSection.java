@@ -1,7 +1,7 @@
 package io.icemirror.job.config;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import io.icemirror.files.model.Limits;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.Refusal;

@@ -56,7 +56,7 @@ final class Section {
                 "unknown key '%s'. The nearest known key is '%s'.\n  Keys %s: %s"
                     .formatted(
                         pathOf(shown(key)),
-                        Spelling.nearest(key, known),
+                        Suggestions.nearest(key, known),
                         path.isEmpty() ? "at the top level" : "under " + path,
                         String.join(", ", known)));
           }

@@ -1,9 +1,10 @@
 package io.icemirror.job.config;
 
-import io.icemirror.core.model.Secret;
-import io.icemirror.snowflake.IcebergAccess;
-import io.icemirror.snowflake.Login;
+import io.icemirror.core.runtime.Secret;
 import io.icemirror.snowflake.SnowflakeConfig;
+import io.icemirror.snowflake.apply.TableType;
+import io.icemirror.snowflake.connect.Login;
+import io.icemirror.snowflake.transport.IcebergAccess;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -105,8 +106,8 @@ final class SnowflakeSection {
         text(iceberg, "volume-location"));
   }
 
-  private static SnowflakeConfig.Tables tables(Section section) {
-    return new SnowflakeConfig.Tables(
+  private static TableType tables(Section section) {
+    return new TableType(
         choosesIceberg(section, "table-type", "standard", "table-volume"),
         text(section, "table-volume"));
   }

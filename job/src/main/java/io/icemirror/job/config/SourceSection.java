@@ -1,6 +1,6 @@
 package io.icemirror.job.config;
 
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import io.icemirror.postgres.config.Pin;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TablePattern;

@@ -1,7 +1,7 @@
 package io.icemirror.job.config;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.TargetFactory;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ final class TargetSection {
 
   private TargetSection() {}
 
-  static TargetFactory read(Section section, String mirror) {
+  static SqlTargetFactory read(Section section, String mirror) {
     String type =
         section.find("type").map(value -> value.choice("duckdb", "snowflake")).orElse("duckdb");
     return type.equals("snowflake")

@@ -2,7 +2,7 @@ package io.icemirror.job.config;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;

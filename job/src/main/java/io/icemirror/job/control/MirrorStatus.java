@@ -1,7 +1,7 @@
 package io.icemirror.job.control;
 
+import io.icemirror.core.control.VerifyStatus;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.VerifyStatus;
 import io.icemirror.job.config.MirrorConfig;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.icemirror.job.control;
 
-import io.icemirror.core.apply.TargetFactory;
 import io.icemirror.core.model.TableName;
 import io.icemirror.job.output.TextTable;
 import io.icemirror.postgres.schema.TablePlan;
 import io.icemirror.postgres.schema.TablePlan.ColumnPlan;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 public final class PlanReport {
   private PlanReport() {}
 
-  public static void print(List<TablePlan> tables, TargetFactory target, PrintWriter out) {
+  public static void print(List<TablePlan> tables, SqlTargetFactory target, PrintWriter out) {
     for (TablePlan table : tables) {
       out.println("plan     " + TextTable.printable(table.source() + describe(table, target)));
       for (ColumnPlan column : table.columns()) {
@@ -22,7 +22,7 @@ public final class PlanReport {
     }
   }
 
-  private static String describe(TablePlan table, TargetFactory target) {
+  private static String describe(TablePlan table, SqlTargetFactory target) {
     if (table.refused()) {
       return ": refused, as said below";
     }

@@ -1,20 +1,20 @@
 package io.icemirror.job.control;
 
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.CaptureStatus;
 import io.icemirror.core.control.Lag;
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.CaptureStatus;
+import io.icemirror.core.control.LoopFailure;
+import io.icemirror.core.control.SnapshotStatus;
+import io.icemirror.core.control.StatusBoard;
+import io.icemirror.core.control.VerifyStatus;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LoopFailure;
-import io.icemirror.core.log.Losses;
-import io.icemirror.core.log.SnapshotStatus;
-import io.icemirror.core.log.StatusBoard;
-import io.icemirror.core.log.TaskStatus;
-import io.icemirror.core.log.VerifyStatus;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.plan.Losses;
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.job.control.MirrorStatus.State;
-import io.icemirror.postgres.config.Selection;
+import io.icemirror.postgres.config.TableSelection;
+import io.icemirror.warehouse.tasks.TaskStatus;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -154,8 +154,11 @@ final class StatusReader {
    * Says how a job's choice of tables and columns differs from the file's; empty if it does not.
    */
   static Optional<String> otherSelection(MirrorConfig config, CaptureStatus job) {
-    Selection file = config.source() == null ? Selection.NOTHING : Selection.of(config.source());
-    return Optional.ofNullable(job.selection()).map(Selection::new).flatMap(file::differenceFrom);
+    TableSelection file =
+        config.source() == null ? TableSelection.NOTHING : TableSelection.of(config.source());
+    return Optional.ofNullable(job.selection())
+        .map(TableSelection::new)
+        .flatMap(file::differenceFrom);
   }
 
   private static List<String> differences(VerifyStatus last) {

@@ -1,6 +1,6 @@
 package io.icemirror.job.control;
 
-import io.icemirror.core.log.VerifyStatus;
+import io.icemirror.core.control.VerifyStatus;
 import io.icemirror.files.admin.PipeReport;
 import io.icemirror.job.config.Quantities;
 import io.icemirror.job.output.TextTable;

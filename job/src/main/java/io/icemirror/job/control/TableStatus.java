@@ -1,8 +1,8 @@
 package io.icemirror.job.control;
 
 import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.SnapshotStatus;
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.SnapshotStatus;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableLog;

@@ -1,10 +1,10 @@
 package io.icemirror.job.control;
 
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.CaptureStatus;
 import io.icemirror.core.control.Goal;
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.CaptureStatus;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Request;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;

@@ -1,7 +1,7 @@
 package io.icemirror.job.launch;
 
+import io.icemirror.core.control.PublishStatus;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.PublishStatus;
 import io.icemirror.core.model.LogState;
 import io.icemirror.job.Main;
 import io.icemirror.job.cluster.EmbeddedCluster;

@@ -1,6 +1,6 @@
 package io.icemirror.job.output;
 
-import io.icemirror.core.apply.RowSink;
+import io.icemirror.sql.session.RowSink;
 import java.io.PrintWriter;
 
 /** The ways to print the results of queries. */

@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.Secret;
-import io.icemirror.duckdb.DuckDbConfig;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.postgres.config.Pin;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
+import io.icemirror.warehouse.DuckDbConfig;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

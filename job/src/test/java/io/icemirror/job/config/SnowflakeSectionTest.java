@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.Secret;
-import io.icemirror.snowflake.IcebergAccess;
-import io.icemirror.snowflake.Login;
+import io.icemirror.core.runtime.Secret;
 import io.icemirror.snowflake.SnowflakeConfig;
+import io.icemirror.snowflake.apply.TableType;
+import io.icemirror.snowflake.connect.Login;
+import io.icemirror.snowflake.transport.IcebergAccess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +48,7 @@ class SnowflakeSectionTest {
     assertThat(config.apply().applyInterval()).isEqualTo(Duration.ofMinutes(10));
     assertThat(config.apply().liveInterval()).isEqualTo(Duration.ofMinutes(10));
     assertThat(config.iceberg()).isNull();
-    assertThat(config.tables()).isEqualTo(SnowflakeConfig.Tables.STANDARD);
+    assertThat(config.tables()).isEqualTo(TableType.STANDARD);
     assertThat(config.login().credential())
         .isEqualTo(new Login.KeyPair(new Secret("${file:absent.p8}", folder.toString()), null));
     assertThat(config.describe())
@@ -65,7 +66,7 @@ class SnowflakeSectionTest {
             "secure-views: true");
 
     assertThat(config.iceberg()).isEqualTo(new IcebergAccess("v", "c", true, null));
-    assertThat(config.tables()).isEqualTo(new SnowflakeConfig.Tables(true, null));
+    assertThat(config.tables()).isEqualTo(new TableType(true, null));
     assertThat(config.secureViews()).isTrue();
   }
 

@@ -2,7 +2,7 @@ package io.icemirror.job.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.apply.RowSink;
+import io.icemirror.sql.session.RowSink;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.math.BigDecimal;

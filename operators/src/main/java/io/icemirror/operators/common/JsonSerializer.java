@@ -1,6 +1,6 @@
 package io.icemirror.operators.common;
 
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 

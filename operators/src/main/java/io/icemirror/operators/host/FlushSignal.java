@@ -18,7 +18,7 @@ final class FlushSignal {
     asked |= block.isUrgent();
     if (asked && block.whole()) {
       asked = false;
-      last = Math.max(last + 1, System.currentTimeMillis());
+      last = Math.max(last + 1, block.commitTime());
       output.emitWatermark(new Watermark(last));
     }
   }

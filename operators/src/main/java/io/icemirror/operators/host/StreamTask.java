@@ -2,7 +2,7 @@ package io.icemirror.operators.host;
 
 import io.debezium.connector.base.ChangeEventQueue;
 import io.debezium.pipeline.DataChangeEvent;
-import io.icemirror.operators.common.Failures;
+import io.icemirror.operators.common.FlinkFailures;
 import io.icemirror.postgres.stream.StreamReader;
 import io.icemirror.postgres.stream.StreamSettings;
 import java.util.Map;
@@ -43,7 +43,7 @@ final class StreamTask implements FetchTask<SourceSplitBase> {
       // The connector catches only exceptions: after an Error the job would run on, reading
       // nothing.
       if (isRunning()) {
-        throw Failures.forFlink(e);
+        throw FlinkFailures.forFlink(e);
       }
     }
   }

@@ -1,16 +1,14 @@
 package io.icemirror.operators.pipes;
 
 import io.icemirror.core.commit.Report;
-import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Backoff;
-import io.icemirror.core.model.Json;
-import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Loop;
+import io.icemirror.core.storage.Json;
 import io.icemirror.files.PipeService;
 import io.icemirror.files.load.Work;
 import io.icemirror.files.model.PipeStatus;
-import io.icemirror.files.plan.Crew;
+import io.icemirror.files.plan.LoaderPool;
 import io.icemirror.files.store.DefinitionStore;
-import io.icemirror.operators.common.Worker;
+import io.icemirror.operators.common.LazyLake;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,14 +21,11 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Hosts the {@link PipeService}, from when the first stage or pipe is defined. */
-final class PipeEnumerator implements SplitEnumerator<Errand, Boolean>, Crew {
-  private static final Logger LOG = LoggerFactory.getLogger(PipeEnumerator.class);
+final class PipeEnumerator implements SplitEnumerator<LoadSplit, Boolean>, LoaderPool {
 
-  private final SplitEnumeratorContext<Errand> context;
+  private final SplitEnumeratorContext<LoadSplit> context;
   private final PipeSource source;
   private final AtomicLong generation = new AtomicLong();
 
@@ -39,11 +34,13 @@ final class PipeEnumerator implements SplitEnumerator<Errand, Boolean>, Crew {
 
   private volatile int loaders;
   private volatile @Nullable PipeService service;
-  private @Nullable Worker worker;
+  private @Nullable Loop loop;
+  private final LazyLake lake;
 
-  PipeEnumerator(SplitEnumeratorContext<Errand> context, PipeSource source) {
+  PipeEnumerator(SplitEnumeratorContext<LoadSplit> context, PipeSource source) {
     this.context = context;
     this.source = source;
+    this.lake = new LazyLake(source.mirror(), source.log());
   }
 
   @Override
@@ -53,15 +50,10 @@ final class PipeEnumerator implements SplitEnumerator<Errand, Boolean>, Crew {
     gauge("pipeFailedFiles", PipeStatus::failedFiles);
     gauge("pipeLoadedRows", PipeStatus::loadedRows);
     gauge("pipesHalted", status -> status.error() == null ? 0 : 1);
-    worker =
-        new Worker(
-            "icemirror-pipes",
-            this::serve,
-            failure ->
-                context.runInCoordinatorThread(
-                    () -> {
-                      throw failure;
-                    }));
+    loop =
+        new Loop("pipes", Duration.ofSeconds(10), lake::status, this::serve)
+            .finishingWith(lake::close)
+            .start();
   }
 
   private void gauge(String name, ToLongFunction<PipeStatus> value) {
@@ -75,30 +67,16 @@ final class PipeEnumerator implements SplitEnumerator<Errand, Boolean>, Crew {
             });
   }
 
-  private void serve() throws InterruptedException {
-    Backoff backoff = new Backoff(Duration.ofSeconds(10));
-    while (true) {
-      // The job's tasks create the log, and report what is wrong with it.
-      try (Lake lake = Lake.find(source.mirror(), source.log()).orElse(null)) {
-        if (lake != null) {
-          while (source.config().rest() == null && !lake.store().exists(DefinitionStore.MARKER)) {
-            Thread.sleep(source.log().pollInterval().toMillis() * 2);
-          }
-          PipeService started =
-              new PipeService(
-                  source.mirror(), source.run(), lake, source.config(), source.target(), this);
-          generation.incrementAndGet();
-          service = started;
-          started.run();
-        }
-      } catch (MirrorException e) {
-        if (service != null) {
-          throw e;
-        }
-        LOG.debug("Pipes wait for the log", e);
-      }
-      backoff.pause();
+  private Duration serve() throws InterruptedException {
+    if (source.config().rest() != null || lake.get().store().exists(DefinitionStore.MARKER)) {
+      PipeService started =
+          new PipeService(
+              source.mirror(), source.run(), lake.get(), source.config(), source.target(), this);
+      generation.incrementAndGet();
+      service = started;
+      started.run();
     }
+    return source.log().pollInterval().multipliedBy(2);
   }
 
   @Override
@@ -113,7 +91,7 @@ final class PipeEnumerator implements SplitEnumerator<Errand, Boolean>, Crew {
 
   @Override
   public void assign(Work work) {
-    Errand errand = new Errand(work.id(), Json.write(work));
+    LoadSplit errand = new LoadSplit(work.id(), Json.write(work));
     context.runInCoordinatorThread(
         () ->
             leastBusy()
@@ -130,7 +108,7 @@ final class PipeEnumerator implements SplitEnumerator<Errand, Boolean>, Crew {
    */
   @Override
   public void propose(Report.Proposal proposal) {
-    Errand.Forward event = new Errand.Forward(proposal.toBytes());
+    LoadSplit.Forward event = new LoadSplit.Forward(proposal.toBytes());
     context.runInCoordinatorThread(
         () -> {
           if (errands.containsKey(0) && context.registeredReaders().containsKey(0)) {
@@ -156,12 +134,12 @@ final class PipeEnumerator implements SplitEnumerator<Errand, Boolean>, Crew {
   public void handleSourceEvent(int reader, SourceEvent event) {
     errands.computeIfPresent(reader, (same, count) -> count - 1);
     Objects.requireNonNull(service)
-        .finish(Json.read(((Errand.Finished) event).result(), Work.Result.class));
+        .finish(Json.read(((LoadSplit.Finished) event).result(), Work.Result.class));
   }
 
   /** The planner knows what it handed out, and queues it again. */
   @Override
-  public void addSplitsBack(List<Errand> splits, int reader) {
+  public void addSplitsBack(List<LoadSplit> splits, int reader) {
     errands.remove(reader);
     loaders = errands.size();
     generation.incrementAndGet();
@@ -177,8 +155,8 @@ final class PipeEnumerator implements SplitEnumerator<Errand, Boolean>, Crew {
 
   @Override
   public void close() {
-    if (worker != null) {
-      worker.close();
+    if (loop != null) {
+      loop.close();
     }
   }
 }

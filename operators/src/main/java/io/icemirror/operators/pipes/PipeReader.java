@@ -1,11 +1,13 @@
 package io.icemirror.operators.pipes;
 
-import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.runtime.Loop;
+import io.icemirror.core.storage.Json;
 import io.icemirror.files.load.Loader;
 import io.icemirror.files.load.Work;
+import io.icemirror.operators.common.FlinkFailures;
+import io.icemirror.operators.common.LazyLake;
 import io.icemirror.operators.common.Outcomes;
-import io.icemirror.operators.common.Worker;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -17,17 +19,19 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Loads on a thread of its own, which it starts at its first errand. */
-final class PipeReader implements SourceReader<byte[], Errand> {
+/** Loads on a thread of its own, which it starts at its first split. */
+final class PipeReader implements SourceReader<byte[], LoadSplit> {
   private final SourceReaderContext context;
   private final PipeSource source;
-  private final BlockingQueue<Errand> errands = new LinkedBlockingQueue<>();
+  private final BlockingQueue<LoadSplit> splits = new LinkedBlockingQueue<>();
   private final Outcomes outcomes = new Outcomes();
-  private @Nullable Worker worker;
+  private @Nullable Loop loop;
+  private final LazyLake lake;
 
   PipeReader(SourceReaderContext context, PipeSource source) {
     this.context = context;
     this.source = source;
+    this.lake = new LazyLake(source.mirror(), source.log());
   }
 
   @Override
@@ -36,27 +40,31 @@ final class PipeReader implements SourceReader<byte[], Errand> {
   }
 
   @Override
-  public void addSplits(List<Errand> splits) {
-    errands.addAll(splits);
-    if (worker == null) {
-      worker = new Worker("icemirror-load", this::load, outcomes::fail);
+  public void addSplits(List<LoadSplit> splits) {
+    this.splits.addAll(splits);
+    if (loop == null) {
+      loop =
+          new Loop("loader", Duration.ofSeconds(5), lake::status, this::loadNext)
+              .finishingWith(lake::close)
+              .start();
     }
   }
 
-  private void load() throws InterruptedException {
-    try (Lake lake = Lake.create(source.mirror(), source.log())) {
-      while (true) {
-        String result =
-            Json.write(
-                Loader.load(lake, source.config(), Json.read(errands.take().work(), Work.class)));
-        outcomes.leave(output -> context.sendSourceEventToCoordinator(new Errand.Finished(result)));
-      }
+  private Duration loadNext() throws InterruptedException {
+    Work work = Json.read(splits.take().work(), Work.class);
+    try {
+      String result = Json.write(Loader.load(lake.get(), source.config(), work));
+      outcomes.leave(
+          output -> context.sendSourceEventToCoordinator(new LoadSplit.Finished(result)));
+    } catch (RuntimeException | Error e) {
+      outcomes.fail(FlinkFailures.forFlink(e));
     }
+    return Duration.ZERO;
   }
 
   @Override
   public void handleSourceEvents(SourceEvent event) {
-    outcomes.leave(output -> output.collect(((Errand.Forward) event).report()));
+    outcomes.leave(output -> output.collect(((LoadSplit.Forward) event).report()));
   }
 
   @Override
@@ -70,7 +78,7 @@ final class PipeReader implements SourceReader<byte[], Errand> {
   }
 
   @Override
-  public List<Errand> snapshotState(long checkpointId) {
+  public List<LoadSplit> snapshotState(long checkpointId) {
     return List.of();
   }
 
@@ -79,8 +87,8 @@ final class PipeReader implements SourceReader<byte[], Errand> {
 
   @Override
   public void close() {
-    if (worker != null) {
-      worker.close();
+    if (loop != null) {
+      loop.close();
     }
   }
 }

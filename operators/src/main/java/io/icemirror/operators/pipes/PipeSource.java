@@ -1,9 +1,10 @@
 package io.icemirror.operators.pipes;
 
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.log.LogConfig;
+import io.icemirror.core.commit.Report;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.operators.common.JsonSerializer;
+import io.icemirror.targetsql.SqlTargetFactory;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -14,32 +15,33 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** A source of encoded {@link Report.Proposal}s. */
 public record PipeSource(
-    String mirror, String run, LogConfig log, PipesConfig config, TargetFactory target)
-    implements Source<byte[], Errand, Boolean> {
+    String mirror, String run, LogConfig log, PipesConfig config, SqlTargetFactory target)
+    implements Source<byte[], LoadSplit, Boolean> {
   @Override
   public Boundedness getBoundedness() {
     return Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
-  public SourceReader<byte[], Errand> createReader(SourceReaderContext context) {
+  public SourceReader<byte[], LoadSplit> createReader(SourceReaderContext context) {
     return new PipeReader(context, this);
   }
 
   @Override
-  public SplitEnumerator<Errand, Boolean> createEnumerator(SplitEnumeratorContext<Errand> context) {
+  public SplitEnumerator<LoadSplit, Boolean> createEnumerator(
+      SplitEnumeratorContext<LoadSplit> context) {
     return new PipeEnumerator(context, this);
   }
 
   @Override
-  public SplitEnumerator<Errand, Boolean> restoreEnumerator(
-      SplitEnumeratorContext<Errand> context, Boolean state) {
+  public SplitEnumerator<LoadSplit, Boolean> restoreEnumerator(
+      SplitEnumeratorContext<LoadSplit> context, Boolean state) {
     return createEnumerator(context);
   }
 
   @Override
-  public SimpleVersionedSerializer<Errand> getSplitSerializer() {
-    return new JsonSerializer<>(Errand.class, 1);
+  public SimpleVersionedSerializer<LoadSplit> getSplitSerializer() {
+    return new JsonSerializer<>(LoadSplit.class, 1);
   }
 
   @Override

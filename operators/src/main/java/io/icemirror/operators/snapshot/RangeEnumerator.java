@@ -1,7 +1,7 @@
 package io.icemirror.operators.snapshot;
 
-import io.icemirror.core.model.Json;
-import io.icemirror.operators.common.Worker;
+import io.icemirror.core.runtime.Loop;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.snapshot.Range;
 import io.icemirror.postgres.snapshot.SnapshotCoordinator;
 import io.icemirror.postgres.stream.StreamSettings;
@@ -19,7 +19,7 @@ final class RangeEnumerator implements SplitEnumerator<RangeSplit, Boolean> {
   private final int mostReaders;
   private final SnapshotCoordinator coordinator;
   private final Set<Integer> idle = new TreeSet<>();
-  private @Nullable Worker worker;
+  private @Nullable Loop loop;
 
   RangeEnumerator(SplitEnumeratorContext<RangeSplit> context, StreamSettings settings) {
     this.context = context;
@@ -35,15 +35,7 @@ final class RangeEnumerator implements SplitEnumerator<RangeSplit, Boolean> {
 
   @Override
   public void start() {
-    worker =
-        new Worker(
-            "icemirror-snapshots",
-            coordinator::run,
-            failure ->
-                context.runInCoordinatorThread(
-                    () -> {
-                      throw failure;
-                    }));
+    loop = coordinator.start();
   }
 
   @Override
@@ -89,8 +81,8 @@ final class RangeEnumerator implements SplitEnumerator<RangeSplit, Boolean> {
 
   @Override
   public void close() {
-    if (worker != null) {
-      worker.close(coordinator::close);
+    if (loop != null) {
+      loop.close(coordinator::close);
     }
   }
 }

@@ -1,12 +1,14 @@
 package io.icemirror.operators.snapshot;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.runtime.Loop;
+import io.icemirror.core.storage.Json;
+import io.icemirror.operators.common.FlinkFailures;
 import io.icemirror.operators.common.Outcomes;
-import io.icemirror.operators.common.Worker;
 import io.icemirror.postgres.snapshot.Range;
 import io.icemirror.postgres.snapshot.RangeCopier;
 import io.icemirror.postgres.stream.StreamSettings;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +30,7 @@ final class RangeReader implements SourceReader<byte[], RangeSplit> {
   private final Counter rows;
   private final BlockingQueue<Range> ranges = new LinkedBlockingQueue<>();
   private final Outcomes outcomes = new Outcomes();
-  private final Worker worker;
+  private final Loop loop;
 
   RangeReader(SourceReaderContext context, StreamSettings settings) {
     this.context = context;
@@ -41,16 +43,17 @@ final class RangeReader implements SourceReader<byte[], RangeSplit> {
             settings.limits(),
             context.currentParallelism());
     rows = context.metricGroup().counter("rowsCopied");
-    worker = new Worker("icemirror-copy", this::copyRanges, outcomes::fail);
+    loop =
+        new Loop("copier", Duration.ofSeconds(IDLE_SECONDS), lake::status, this::copyNext).start();
   }
 
-  private void copyRanges() throws InterruptedException {
-    while (true) {
-      Range range = ranges.poll(IDLE_SECONDS, TimeUnit.SECONDS);
-      if (range == null) {
-        copier.disconnect();
-        range = ranges.take();
-      }
+  private Duration copyNext() throws InterruptedException {
+    Range range = ranges.poll(IDLE_SECONDS, TimeUnit.SECONDS);
+    if (range == null) {
+      copier.disconnect();
+      range = ranges.take();
+    }
+    try {
       Range.Result result =
           copier.copy(range, report -> outcomes.leave(output -> output.collect(report.toBytes())));
       outcomes.leave(
@@ -58,7 +61,11 @@ final class RangeReader implements SourceReader<byte[], RangeSplit> {
             rows.inc(result.rows());
             context.sendSourceEventToCoordinator(new RangeSplit.Finished(Json.write(result)));
           });
+    } catch (RuntimeException | Error e) {
+      // The coordinator would wait for this range for ever. After a restart it plans afresh.
+      outcomes.fail(FlinkFailures.forFlink(e));
     }
+    return Duration.ZERO;
   }
 
   @Override
@@ -91,7 +98,7 @@ final class RangeReader implements SourceReader<byte[], RangeSplit> {
 
   @Override
   public void close() {
-    worker.close(copier::close);
+    loop.close(copier::close);
     lake.close();
   }
 }

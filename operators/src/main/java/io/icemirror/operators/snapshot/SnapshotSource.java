@@ -1,6 +1,7 @@
 package io.icemirror.operators.snapshot;
 
-import io.icemirror.operators.common.Failures;
+import io.icemirror.core.commit.Report;
+import io.icemirror.operators.common.FlinkFailures;
 import io.icemirror.operators.common.JsonSerializer;
 import io.icemirror.postgres.stream.StreamSettings;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -28,7 +29,7 @@ public final class SnapshotSource implements Source<byte[], RangeSplit, Boolean>
 
   @Override
   public SourceReader<byte[], RangeSplit> createReader(SourceReaderContext context) {
-    return Failures.guard(() -> new RangeReader(context, settings));
+    return FlinkFailures.guard(() -> new RangeReader(context, settings));
   }
 
   @Override

@@ -3,8 +3,7 @@ package io.icemirror.files.admin;
 import static io.icemirror.files.admin.Listing.row;
 
 import com.google.re2j.Pattern;
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.grammar.PipeStatement;
@@ -15,6 +14,7 @@ import io.icemirror.files.model.FormatOption;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.table.IcebergTables;
+import io.icemirror.sql.session.RowSink;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.icemirror.files.admin;
 
-import io.icemirror.core.apply.RowSink;
+import io.icemirror.sql.session.RowSink;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;

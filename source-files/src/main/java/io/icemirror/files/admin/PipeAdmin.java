@@ -1,12 +1,7 @@
 package io.icemirror.files.admin;
 
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.apply.TargetFactory;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Token;
-import io.icemirror.core.sql.TokenCursor;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.grammar.Claims;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.grammar.PipeStatement;
@@ -22,9 +17,9 @@ import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.Refusal;
 import io.icemirror.files.model.Stage;
 import io.icemirror.files.model.StagedFile;
-import io.icemirror.files.plan.Resolved;
+import io.icemirror.files.plan.ResolvedPipe;
+import io.icemirror.files.stage.FileSelection;
 import io.icemirror.files.stage.Locations;
-import io.icemirror.files.stage.Selection;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.store.DefinitionStore;
 import io.icemirror.files.store.Inbox;
@@ -32,6 +27,11 @@ import io.icemirror.files.store.LoadHistory;
 import io.icemirror.files.store.Segments;
 import io.icemirror.files.table.IcebergTables;
 import io.icemirror.files.table.TargetTables;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -46,7 +46,7 @@ import java.util.stream.Stream;
 public final class PipeAdmin implements AutoCloseable {
   private final String mirror;
   private final PipesConfig config;
-  private final TargetFactory target;
+  private final SqlTargetFactory target;
   private final Session session;
   private final Lake lake;
   private final Names names;
@@ -65,7 +65,7 @@ public final class PipeAdmin implements AutoCloseable {
   }
 
   public PipeAdmin(
-      String mirror, LogConfig log, PipesConfig config, TargetFactory target, Session session) {
+      String mirror, LogConfig log, PipesConfig config, SqlTargetFactory target, Session session) {
     this.mirror = mirror;
     this.config = config;
     this.target = target;
@@ -257,7 +257,7 @@ public final class PipeAdmin implements AutoCloseable {
 
   private void list(PipeStatement.ListStage list, RowSink sink) {
     String url = store.read().requireStage(list.stage()).url();
-    Selection selection = new Selection(list.prefix(), list.pattern());
+    FileSelection selection = new FileSelection(list.prefix(), list.pattern());
     Listing.write(
         sink,
         "name size# last_modified",
@@ -273,11 +273,11 @@ public final class PipeAdmin implements AutoCloseable {
     if (refresh.ifExists() && all.pipe(refresh.name()).isEmpty()) {
       return;
     }
-    Resolved pipe = Resolved.of(all.requirePipe(refresh.name()), all, names);
+    ResolvedPipe pipe = ResolvedPipe.of(all.requirePipe(refresh.name()), all, names);
     String id = pipe.pipe().id();
     LoadHistory history = new LoadHistory();
     history.addAll(new Segments(lake).read(lake.metaLog().refresh().ledger().segments()));
-    Selection selection = pipe.selection();
+    FileSelection selection = pipe.selection();
     String own = selection.prefix();
     List<String> paths = new ArrayList<>();
     Map<String, Long> retries = new HashMap<>();

@@ -15,7 +15,7 @@ import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.Refusal;
-import io.icemirror.files.plan.Resolved;
+import io.icemirror.files.plan.ResolvedPipe;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.store.Inbox;
 import io.icemirror.files.table.IcebergTables;
@@ -66,7 +66,7 @@ final class PipeCreation {
             false,
             statement.comment(),
             System.currentTimeMillis());
-    Resolved resolved = Resolved.of(pipe, definitions, names);
+    ResolvedPipe resolved = ResolvedPipe.of(pipe, definitions, names);
     Mapping.check(copy, resolved.format(), table.columns());
     if (copy.addFiles()) {
       checkAddFiles(resolved);
@@ -128,7 +128,7 @@ final class PipeCreation {
     }
   }
 
-  private static void checkAddFiles(Resolved pipe) {
+  private static void checkAddFiles(ResolvedPipe pipe) {
     Copy copy = pipe.copy();
     if (!pipe.pipe().iceberg()
         || pipe.format().type() != FileType.PARQUET

@@ -1,18 +1,18 @@
 package io.icemirror.files.admin;
 
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.log.ApplyStatus;
+import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.Definitions;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.PipeStatus;
-import io.icemirror.files.plan.Resolved;
+import io.icemirror.files.plan.ResolvedPipe;
 import io.icemirror.files.store.DefinitionStore;
 import io.icemirror.files.table.TargetTables;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public record PipeReport(Pipe pipe, ObjectName table, PipeStatus status) {
   private static final Duration SILENCE = Duration.ofSeconds(30);
 
-  public static List<PipeReport> read(Lake lake, TargetFactory target) {
+  public static List<PipeReport> read(Lake lake, SqlTargetFactory target) {
     Definitions definitions = new DefinitionStore(lake).read();
     Names names = TargetTables.names(target);
     PipeStatus.All all =
@@ -41,7 +41,7 @@ public record PipeReport(Pipe pipe, ObjectName table, PipeStatus status) {
               .findFirst()
               .orElse(PipeStatus.unknown(pipe.id()));
       // The job may not have seen the latest statement yet.
-      Resolved.Halt halt = Resolved.halt(pipe, definitions, names).orElse(null);
+      ResolvedPipe.Halt halt = ResolvedPipe.halt(pipe, definitions, names).orElse(null);
       boolean outdated =
           status.state() == PipeStatus.State.PAUSED || status.state().name().endsWith("_DROPPED");
       status =

@@ -17,17 +17,17 @@ final class CsvLayout {
       Map.of(',', "','", ';', "';'", '\t', "'\\t'", '|', "'|'");
 
   private final FileFormat format;
-  private final Wanted wanted;
+  private final WantedColumns wanted;
   private final List<String> columns;
   private final boolean countsMatter;
   private List<String> header = List.of();
   private int fields;
   private boolean paddedHeader;
 
-  CsvLayout(FileFormat format, Wanted wanted) {
+  CsvLayout(FileFormat format, WantedColumns wanted) {
     this.format = format;
     this.wanted = wanted;
-    columns = wanted.columns().stream().map(Wanted::loose).toList();
+    columns = wanted.columns().stream().map(WantedColumns::loose).toList();
     countsMatter = format.flag(FormatOption.ERROR_ON_COLUMN_COUNT_MISMATCH, true);
     fields = wanted.fields();
   }
@@ -41,7 +41,7 @@ final class CsvLayout {
     paddedHeader = padded(row);
     header = texts(row).stream().map(String::strip).toList();
     if (wanted.fields() == 0) {
-      if (header.stream().map(Wanted::loose).noneMatch(columns::contains)) {
+      if (header.stream().map(WantedColumns::loose).noneMatch(columns::contains)) {
         throw BadData.inFile(
                 "The header %s names none of the columns (%s).%s"
                     .formatted(
@@ -60,7 +60,7 @@ final class CsvLayout {
   /** A header that is skipped can still show that the columns are in another order. */
   void checkSkipped(Row row) {
     paddedHeader = padded(row);
-    List<String> names = texts(row).stream().map(Wanted::loose).toList();
+    List<String> names = texts(row).stream().map(WantedColumns::loose).toList();
     if (wanted.direct()
         && !names.equals(columns)
         && names.size() == columns.size()
@@ -78,7 +78,7 @@ final class CsvLayout {
               "A space follows each delimiter. Set TRIM_SPACE = TRUE to drop it, or FALSE to keep it.")
           .at(row.line(), 0);
     }
-    List<String> names = texts(row).stream().map(Wanted::loose).toList();
+    List<String> names = texts(row).stream().map(WantedColumns::loose).toList();
     long known = names.stream().distinct().filter(columns::contains).count();
     boolean isHeader = known >= Math.min(2, columns.size()) && known * 2 > names.size();
     if (isHeader && header.isEmpty() && !format.text(FormatOption.SKIP_HEADER, "").equals("0")) {

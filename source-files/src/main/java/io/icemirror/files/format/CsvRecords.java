@@ -30,7 +30,8 @@ final class CsvRecords implements RecordReader {
   private long blanksDue;
   private long nextLine = 1;
 
-  CsvRecords(TextInput input, FileFormat format, Wanted wanted, Limits limits) throws IOException {
+  CsvRecords(TextInput input, FileFormat format, WantedColumns wanted, Limits limits)
+      throws IOException {
     this.input = input;
     layout = new CsvLayout(format, wanted);
     cleaner = new Cleaner(format);

@@ -40,7 +40,8 @@ final class JsonRecords implements RecordReader {
 
   private long endLine = 1;
 
-  JsonRecords(TextInput input, FileFormat format, Wanted wanted, Limits limits) throws IOException {
+  JsonRecords(TextInput input, FileFormat format, WantedColumns wanted, Limits limits)
+      throws IOException {
     this.input = input;
     rewinder = wanted.tolerant() ? new Rewinder(input) : null;
     values = new JsonValues(format, limits);

@@ -39,7 +39,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The pages of one row group, read as they are needed. Apache Parquet's own reader holds the whole
  * group in the heap and unpacks each page there, and common writers put a thousand values in a page
- * however long they are. Here the pages that do not fit an allowance go to a {@link Scratch} file.
+ * however long they are. Here the pages that do not fit an allowance go to a {@link ScratchFile}
+ * file.
  */
 final class ParquetPages implements PageReadStore {
   private static final long ALLOWANCE = Math.min(64 << 20, Heap.LIMIT / 8);
@@ -55,7 +56,7 @@ final class ParquetPages implements PageReadStore {
   private final BlockMetaData group;
   private final Limits limits;
   private final Map<ColumnPath, ColumnChunkMetaData> chunks = new HashMap<>();
-  private final Scratch scratch = new Scratch();
+  private final ScratchFile scratch = new ScratchFile();
   private long pageBytes;
   private long decoderBytes;
 

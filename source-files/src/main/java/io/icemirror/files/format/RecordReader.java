@@ -1,5 +1,6 @@
 package io.icemirror.files.format;
 
+import io.icemirror.core.model.MirrorException;
 import io.icemirror.files.model.FileFormat;
 import io.icemirror.files.model.FileType;
 import io.icemirror.files.model.Limits;
@@ -22,7 +23,7 @@ public interface RecordReader extends StreamFormat.Reader<Row> {
   long line();
 
   /** Opens a file. Any exception other than a {@link MirrorException} is the file's fault. */
-  static RecordReader open(FileInput file, FileFormat format, Wanted wanted, Limits limits)
+  static RecordReader open(FileInput file, FileFormat format, WantedColumns wanted, Limits limits)
       throws IOException {
     if (format.type() == FileType.PARQUET) {
       return new ParquetRecords(file.onDisk(), format, limits);

@@ -29,7 +29,7 @@ final class XmlRecords implements RecordReader {
   private final TextInput input;
   private final XMLStreamReader parser;
   private final FileFormat format;
-  private final Wanted wanted;
+  private final WantedColumns wanted;
   private final Budget budget;
   private final Vocabulary names = new Vocabulary();
   private final Cleaner cleaner;
@@ -37,7 +37,7 @@ final class XmlRecords implements RecordReader {
   private final int linesBefore;
   private boolean inOuter;
 
-  XmlRecords(TextInput input, FileFormat format, Wanted wanted, Limits limits) {
+  XmlRecords(TextInput input, FileFormat format, WantedColumns wanted, Limits limits) {
     this.input = input;
     this.format = format;
     this.wanted = wanted;
@@ -111,7 +111,7 @@ final class XmlRecords implements RecordReader {
         String name = parser.getLocalName();
         long line = first ? line() : 0;
         Object child = element(depth + 1, false);
-        if (first && child instanceof Map && !wanted.keys().contains(Wanted.loose(name))) {
+        if (first && child instanceof Map && !wanted.keys().contains(WantedColumns.loose(name))) {
           inOuter = true;
           row.start(line);
           return child;

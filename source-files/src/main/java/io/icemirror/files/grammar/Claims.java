@@ -1,9 +1,9 @@
 package io.icemirror.files.grammar;
 
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
-import io.icemirror.core.sql.Token;
-import io.icemirror.core.sql.TokenCursor;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
 import java.util.Locale;
 
 /** Tells the statements of pipes from the target's own. Every statement of a user passes here. */

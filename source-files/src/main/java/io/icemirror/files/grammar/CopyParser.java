@@ -1,15 +1,16 @@
 package io.icemirror.files.grammar;
 
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
-import io.icemirror.core.sql.Token;
-import io.icemirror.core.sql.TokenCursor;
 import io.icemirror.files.model.Copy;
 import io.icemirror.files.model.Expression;
 import io.icemirror.files.model.FormatChoice;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.OnError;
+import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.Refusal;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,5 @@
 package io.icemirror.files.grammar;
 
-import io.icemirror.core.sql.TokenCursor;
 import io.icemirror.files.grammar.PipeStatement.IfExists;
 import io.icemirror.files.grammar.PipeStatement.Partition;
 import io.icemirror.files.model.Copy;
@@ -8,6 +7,7 @@ import io.icemirror.files.model.FormatChoice;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Refusal;
 import io.icemirror.files.model.TableColumn;
+import io.icemirror.sql.lex.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

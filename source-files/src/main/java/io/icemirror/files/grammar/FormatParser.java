@@ -1,12 +1,12 @@
 package io.icemirror.files.grammar;
 
-import io.icemirror.core.sql.Token;
-import io.icemirror.core.sql.TokenCursor;
 import io.icemirror.files.model.FileFormat;
 import io.icemirror.files.model.FileType;
 import io.icemirror.files.model.FormatChoice;
 import io.icemirror.files.model.FormatOption;
 import io.icemirror.files.model.ObjectName;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;

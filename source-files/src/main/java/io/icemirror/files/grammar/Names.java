@@ -1,11 +1,11 @@
 package io.icemirror.files.grammar;
 
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
-import io.icemirror.core.sql.SyntaxException;
-import io.icemirror.core.sql.Token;
-import io.icemirror.core.sql.TokenCursor;
 import io.icemirror.files.model.ObjectName;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.SyntaxException;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
 import java.util.List;
 
 /** Reads the names of objects. */

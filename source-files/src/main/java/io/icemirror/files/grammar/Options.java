@@ -1,8 +1,8 @@
 package io.icemirror.files.grammar;
 
 import com.google.re2j.PatternSyntaxException;
-import io.icemirror.core.sql.Token;
-import io.icemirror.core.sql.TokenCursor;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;

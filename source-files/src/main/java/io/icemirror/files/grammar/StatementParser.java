@@ -1,12 +1,13 @@
 package io.icemirror.files.grammar;
 
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
-import io.icemirror.core.sql.Token;
-import io.icemirror.core.sql.TokenCursor;
+import io.icemirror.core.model.MirrorException;
 import io.icemirror.files.grammar.PipeStatement.IfExists;
 import io.icemirror.files.grammar.PipeStatement.Kind;
 import io.icemirror.files.model.ObjectName;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -3,11 +3,11 @@ package io.icemirror.files.grammar;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
-import io.icemirror.core.sql.Token;
-import io.icemirror.core.sql.TokenCursor;
 import io.icemirror.files.model.TableColumn;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the names of types, as Snowflake and DuckDB spell them. */

@@ -4,7 +4,7 @@ import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
 import io.icemirror.files.format.BadData;
 import io.icemirror.files.format.Cell;
-import io.icemirror.files.format.Wanted;
+import io.icemirror.files.format.WantedColumns;
 import io.icemirror.files.model.TableColumn;
 import io.icemirror.files.table.Evolution;
 import java.math.BigDecimal;
@@ -61,7 +61,7 @@ final class Inference {
 
   private void add(TableColumn column) {
     added.merge(
-        Wanted.loose(column.name()),
+        WantedColumns.loose(column.name()),
         column,
         (one, other) -> TableColumn.of(one.name(), wider(one.requireType(), other.requireType())));
   }

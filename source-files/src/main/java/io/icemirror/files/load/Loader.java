@@ -1,9 +1,9 @@
 package io.icemirror.files.load;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.log.parquet.Destination;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.format.BadData;
 import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
@@ -11,9 +11,9 @@ import io.icemirror.files.model.Copy;
 import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.StagedFile;
+import io.icemirror.files.stage.OpenForWriting;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.stage.StagedInput;
-import io.icemirror.files.stage.Writers;
 import io.icemirror.files.table.IcebergTables;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -71,7 +71,7 @@ public final class Loader {
 
   private Work.Result load() throws IOException {
     Set<Path> open =
-        Writers.among(
+        OpenForWriting.among(
             work.items().stream().flatMap(item -> stage.local(item.path()).stream()).toList());
     List<Work.Item> items = new ArrayList<>(work.items());
     items.removeIf(

@@ -6,7 +6,7 @@ import io.icemirror.files.format.BadData;
 import io.icemirror.files.format.Cell;
 import io.icemirror.files.format.Row;
 import io.icemirror.files.format.Values;
-import io.icemirror.files.format.Wanted;
+import io.icemirror.files.format.WantedColumns;
 import io.icemirror.files.grammar.ExpressionParser;
 import io.icemirror.files.model.Copy;
 import io.icemirror.files.model.Expression;
@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 
 /** How a COPY statement makes a table's rows from records. One thread uses it. */
 public final class Mapping {
-  private final Evaluator evaluator;
+  private final TransformEvaluator evaluator;
   private final List<TableColumn> columns = new ArrayList<>();
   private final List<Function<Row, Cell>> sources = new ArrayList<>();
   private final Caster[] casters;
   private final Datum[] values;
   private final @Nullable NameBinding binding;
-  private final Wanted wanted;
+  private final WantedColumns wanted;
   private final boolean keyed;
   private @Nullable Row checkedRow;
   private int checkedLayout;
@@ -45,7 +45,7 @@ public final class Mapping {
   }
 
   Mapping(Copy copy, FileFormat format, List<TableColumn> table) {
-    evaluator = new Evaluator(format);
+    evaluator = new TransformEvaluator(format);
     boolean csv = format.type() == FileType.CSV;
     List<TableColumn> listed =
         new ArrayList<>(
@@ -69,7 +69,7 @@ public final class Mapping {
           new NameBinding(
               listed, table, evaluator, copy.matching() == Copy.Matching.CASE_SENSITIVE);
       IntStream.range(0, listed.size()).forEach(i -> add(listed.get(i), row -> names.cell(row, i)));
-      listed.forEach(column -> evaluator.keys().add(Wanted.loose(column.name())));
+      listed.forEach(column -> evaluator.keys().add(WantedColumns.loose(column.name())));
       binding = names;
     } else {
       addSelected(copy, format, listed);
@@ -80,7 +80,7 @@ public final class Mapping {
     casters = columns.stream().map(column -> new Caster(column, rules)).toArray(Caster[]::new);
     values = columns.stream().map(column -> new Datum(column.requireType())).toArray(Datum[]::new);
     wanted =
-        new Wanted(
+        new WantedColumns(
             listed.stream().map(TableColumn::name).toList(),
             evaluator.fields(),
             copy.select().isEmpty() && !copy.byName(),
@@ -96,7 +96,7 @@ public final class Mapping {
     return columns;
   }
 
-  Wanted wanted() {
+  WantedColumns wanted() {
     return wanted;
   }
 
@@ -135,7 +135,7 @@ public final class Mapping {
 
   private boolean lacks(Row row, TableColumn column) {
     return row.names().stream()
-        .noneMatch(name -> evaluator.loose(name).equals(Wanted.loose(column.name())));
+        .noneMatch(name -> evaluator.loose(name).equals(WantedColumns.loose(column.name())));
   }
 
   /** Snowflake would load a row of NULLs, and so hide that the records lie one level deeper. */

@@ -3,7 +3,7 @@ package io.icemirror.files.load;
 import io.icemirror.files.format.BadData;
 import io.icemirror.files.format.Cell;
 import io.icemirror.files.format.Row;
-import io.icemirror.files.format.Wanted;
+import io.icemirror.files.format.WantedColumns;
 import io.icemirror.files.model.TableColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +25,7 @@ final class NameBinding {
 
   private final List<TableColumn> columns;
   private final Set<String> tableNames;
-  private final Evaluator evaluator;
+  private final TransformEvaluator evaluator;
   private final boolean caseSensitive;
   private final Map<String, Integer> matches = new HashMap<>();
   private final List<Integer> unknown = new ArrayList<>();
@@ -37,13 +37,15 @@ final class NameBinding {
   NameBinding(
       List<TableColumn> columns,
       List<TableColumn> table,
-      Evaluator evaluator,
+      TransformEvaluator evaluator,
       boolean caseSensitive) {
     this.columns = columns;
     this.evaluator = evaluator;
     this.caseSensitive = caseSensitive;
     tableNames =
-        table.stream().map(column -> Wanted.loose(column.name())).collect(Collectors.toSet());
+        table.stream()
+            .map(column -> WantedColumns.loose(column.name()))
+            .collect(Collectors.toSet());
     fieldOfColumn = new int[columns.size()];
   }
 
@@ -95,7 +97,8 @@ final class NameBinding {
     for (int column = 0; caseSensitive && column < columns.size(); column++) {
       String name = columns.get(column).name();
       if (fieldOfColumn[column] < 0
-          && names.stream().anyMatch(field -> evaluator.loose(field).equals(Wanted.loose(name)))) {
+          && names.stream()
+              .anyMatch(field -> evaluator.loose(field).equals(WantedColumns.loose(name)))) {
         throw BadData.inRecord(
                 "The file spells this column's name in another way. Use MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE.")
             .inColumn(name);
@@ -108,7 +111,7 @@ final class NameBinding {
         Stream.of(
             column -> name.equals(column) || name.equals("@" + column),
             name::equalsIgnoreCase,
-            column -> evaluator.loose(name).equals(Wanted.loose(column)));
+            column -> evaluator.loose(name).equals(WantedColumns.loose(column)));
     return tests
         .limit(caseSensitive ? 1 : 3)
         .flatMap(

@@ -1,6 +1,6 @@
 package io.icemirror.files.model;
 
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;

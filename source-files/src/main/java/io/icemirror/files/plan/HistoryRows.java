@@ -30,7 +30,7 @@ final class HistoryRows {
       String mirror,
       long batch,
       List<LoadRecord> records,
-      Map<String, Resolved> pipes) {
+      Map<String, ResolvedPipe> pipes) {
     Caster.Rules rules = new Caster.Rules(FileFormat.UNSET, null, false, false);
     List<Caster> casters =
         table.columns().stream().map(column -> new Caster(column, rules)).toList();
@@ -57,7 +57,7 @@ final class HistoryRows {
     }
   }
 
-  private static List<@Nullable Object> row(String mirror, LoadRecord record, Resolved pipe) {
+  private static List<@Nullable Object> row(String mirror, LoadRecord record, ResolvedPipe pipe) {
     LoadRecord.Problem error = record.firstError();
     return Arrays.asList(
         record.file().path(),

@@ -108,7 +108,7 @@ final class Proposer {
   /** Proposes the results, if there is anything new. After an exception it may be called again. */
   void propose(
       List<Work.Result> results,
-      Map<String, Resolved> pipes,
+      Map<String, ResolvedPipe> pipes,
       long notified,
       Predicate<LoadRecord> keep,
       long now) {

@@ -1,25 +1,25 @@
 package io.icemirror.files.plan;
 
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.apply.TargetFactory;
 import io.icemirror.core.log.Lake;
 import io.icemirror.files.table.Evolution;
 import io.icemirror.files.table.IcebergTables;
 import io.icemirror.files.table.PipeTable;
 import io.icemirror.files.table.TargetTables;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the planner its tables. It holds the target only for one look or one change. */
 final class TableAccess implements AutoCloseable {
-  private final Target target;
+  private final SqlTarget target;
   private final TargetTables tables;
   private final IcebergTables iceberg;
   private @Nullable SqlSession session;
 
-  TableAccess(String mirror, Lake lake, TargetFactory factory) {
-    target = factory.create(mirror, lake.config());
+  TableAccess(String mirror, Lake lake, SqlTargetFactory factory) {
+    target = factory.create(mirror, lake.config(), lake.clock());
     iceberg = new IcebergTables(lake);
     tables = new TargetTables(factory, (statement, sink) -> session().execute(statement, sink));
   }
@@ -28,7 +28,7 @@ final class TableAccess implements AutoCloseable {
     return tables.history();
   }
 
-  Optional<PipeTable> find(Resolved pipe) {
+  Optional<PipeTable> find(ResolvedPipe pipe) {
     try {
       return pipe.pipe().iceberg()
           ? iceberg.find(pipe.copy().table())
@@ -38,7 +38,7 @@ final class TableAccess implements AutoCloseable {
     }
   }
 
-  void evolve(Resolved pipe, PipeTable table, Evolution evolution) {
+  void evolve(ResolvedPipe pipe, PipeTable table, Evolution evolution) {
     try {
       if (pipe.pipe().iceberg()) {
         iceberg.evolve(pipe.copy().table(), evolution);

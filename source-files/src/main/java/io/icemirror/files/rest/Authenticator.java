@@ -5,7 +5,7 @@ import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.crypto.RSASSAVerifier;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import io.icemirror.files.model.PipesConfig;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;

@@ -2,16 +2,16 @@ package io.icemirror.files.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.Json;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.Definitions;
 import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.Refusal;
-import io.icemirror.files.plan.Resolved;
+import io.icemirror.files.plan.ResolvedPipe;
+import io.icemirror.files.stage.FileSelection;
 import io.icemirror.files.stage.Locations;
-import io.icemirror.files.stage.Selection;
 import io.icemirror.files.store.DefinitionStore;
 import io.icemirror.files.store.Inbox;
 import io.icemirror.files.store.LoadHistory;
@@ -51,7 +51,7 @@ final class Endpoints {
     inbox = new Inbox(lake);
   }
 
-  Resolved pipe(String fullName) {
+  ResolvedPipe pipe(String fullName) {
     Definitions all = definitions.read();
     Pipe pipe =
         all.pipes().stream()
@@ -66,20 +66,20 @@ final class Endpoints {
                         "There is no pipe %s. A pipe's name here is %s.schema.pipe."
                             .formatted(fullName, mirror)));
     try {
-      return Resolved.of(pipe, all, names);
+      return ResolvedPipe.of(pipe, all, names);
     } catch (Refusal e) {
       throw new HttpFailure(404, MirrorException.describe(e));
     }
   }
 
   Map<String, Object> insertFiles(
-      Resolved pipe, Map<String, String> query, String body, boolean plainText) {
+      ResolvedPipe pipe, Map<String, String> query, String body, boolean plainText) {
     List<String> given =
         plainText ? body.lines().filter(line -> !line.isBlank()).toList() : paths(json(body));
     if (given.size() > MOST_FILES) {
       throw new HttpFailure(400, "A request may name at most " + MOST_FILES + " files.");
     }
-    Selection selection = pipe.selection();
+    FileSelection selection = pipe.selection();
     List<String> accepted = new ArrayList<>();
     List<String> unmatched = new ArrayList<>();
     for (String path : given) {
@@ -122,7 +122,7 @@ final class Endpoints {
     return reply;
   }
 
-  Map<String, Object> insertReport(Resolved pipe, Map<String, String> query) {
+  Map<String, Object> insertReport(ResolvedPipe pipe, Map<String, String> query) {
     long mark = number(query, "beginMark", 0);
     long seconds = Math.min(REPORTED.toSeconds(), number(query, "recentSeconds", Long.MAX_VALUE));
     long since = System.currentTimeMillis() - seconds * 1000;
@@ -140,7 +140,7 @@ final class Endpoints {
     return reply;
   }
 
-  Map<String, Object> loadHistoryScan(Resolved pipe, Map<String, String> query) {
+  Map<String, Object> loadHistoryScan(ResolvedPipe pipe, Map<String, String> query) {
     Instant start = time(query, "startTimeInclusive");
     Instant end =
         query.containsKey("endTimeExclusive") ? time(query, "endTimeExclusive") : Instant.now();
@@ -180,8 +180,8 @@ final class Endpoints {
     }
     Definitions all = definitions.read();
     for (Pipe pipe : all.pipes()) {
-      if (pipe.autoIngest() && Resolved.halt(pipe, all, names).isEmpty()) {
-        Resolved resolved = Resolved.of(pipe, all, names);
+      if (pipe.autoIngest() && ResolvedPipe.halt(pipe, all, names).isEmpty()) {
+        ResolvedPipe resolved = ResolvedPipe.of(pipe, all, names);
         inbox.submit(
             pipe.id(),
             urls.stream()
@@ -223,7 +223,8 @@ final class Endpoints {
             "SUCCESS"));
   }
 
-  private Map<String, Object> report(Resolved pipe, List<LoadRecord> records, boolean complete) {
+  private Map<String, Object> report(
+      ResolvedPipe pipe, List<LoadRecord> records, boolean complete) {
     Map<String, Object> reply = new LinkedHashMap<>();
     reply.put("pipe", mirror + "." + pipe.pipe().name());
     reply.put("completeResult", complete);
@@ -231,7 +232,7 @@ final class Endpoints {
     return reply;
   }
 
-  private static Map<String, @Nullable Object> entry(Resolved pipe, LoadRecord record) {
+  private static Map<String, @Nullable Object> entry(ResolvedPipe pipe, LoadRecord record) {
     Map<String, @Nullable Object> entry = new LinkedHashMap<>();
     entry.put("path", record.file().path());
     entry.put("stageLocation", pipe.url());

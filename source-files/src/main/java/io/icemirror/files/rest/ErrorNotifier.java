@@ -1,10 +1,10 @@
 package io.icemirror.files.rest;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.Secret;
 import io.icemirror.core.runtime.Loop;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.Json;
 import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.Copy;

@@ -5,11 +5,11 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.Json;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.PipesConfig;
-import io.icemirror.files.plan.Resolved;
+import io.icemirror.files.plan.ResolvedPipe;
 import io.icemirror.files.store.LoadHistory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -151,7 +151,7 @@ public final class RestServer implements AutoCloseable {
     if (!route.matches()) {
       throw new HttpFailure(404, "There is no endpoint " + path + ".");
     }
-    Resolved pipe = endpoints.pipe(route.group(1));
+    ResolvedPipe pipe = endpoints.pipe(route.group(1));
     if (route.group(2).equals("insertFiles")) {
       String type = Objects.toString(exchange.getRequestHeaders().getFirst("Content-Type"), "");
       return endpoints.insertFiles(

@@ -1,8 +1,8 @@
 package io.icemirror.files.stage;
 
-import io.icemirror.core.log.AwsIdentity;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.AwsIdentity;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.StagedFile;
 import java.io.InputStream;

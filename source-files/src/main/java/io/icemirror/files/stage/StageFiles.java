@@ -1,6 +1,7 @@
 package io.icemirror.files.stage;
 
-import io.icemirror.core.log.LogConfig;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.StagedFile;
 import java.io.IOException;

@@ -19,12 +19,12 @@ public final class StageWatcher implements FileEnumerator {
   private static final int FULL_LISTING_SHARE = 50;
 
   private final StageFiles stage;
-  private final Selection selection;
+  private final FileSelection selection;
   private Map<String, StagedFile> known = new HashMap<>();
   private long nextFullListing = System.nanoTime();
 
   /** {@code baseline} are the files that were there before the pipe. */
-  public StageWatcher(StageFiles stage, Selection selection, List<StagedFile> baseline) {
+  public StageWatcher(StageFiles stage, FileSelection selection, List<StagedFile> baseline) {
     this.stage = stage;
     this.selection = selection;
     baseline.forEach(file -> known.put(file.path(), file));

@@ -2,8 +2,8 @@ package io.icemirror.files.store;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.Json;
 import io.icemirror.files.model.Definitions;
 import io.icemirror.files.model.Refusal;
 import java.util.Map;

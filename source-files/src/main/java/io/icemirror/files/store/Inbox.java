@@ -1,8 +1,9 @@
 package io.icemirror.files.store;
 
+import io.icemirror.core.control.Mailbox;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Mailbox;
-import io.icemirror.core.log.Store;
+import io.icemirror.core.storage.Store;
+import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.StagedFile;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ public final class Inbox {
 
   public Inbox(Lake lake) {
     store = lake.store();
-    orders = new Mailbox<>(store, ORDERS, Order.class);
+    orders = new Mailbox<>(store, lake.clock(), ORDERS, Order.class);
   }
 
   /** The order is durable when this returns. */

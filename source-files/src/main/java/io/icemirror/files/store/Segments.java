@@ -1,9 +1,9 @@
 package io.icemirror.files.store;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Store;
 import io.icemirror.core.model.Ledger;
 import io.icemirror.core.model.Ledger.Segment;
+import io.icemirror.core.storage.Store;
 import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.Refusal;
 import java.time.Duration;

@@ -1,16 +1,16 @@
 package io.icemirror.files.table;
 
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.apply.TargetFactory;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.grammar.Types;
 import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.TableColumn;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -46,7 +46,7 @@ public final class TargetTables {
           "pipe_received_time TIMESTAMPTZ",
           "bytes_billed BIGINT");
 
-  private final TargetFactory factory;
+  private final SqlTargetFactory factory;
   private final Runner runner;
   private final boolean snowflake;
 
@@ -55,18 +55,18 @@ public final class TargetTables {
     void execute(SqlText statement, RowSink sink) throws InterruptedException;
   }
 
-  public TargetTables(TargetFactory factory, Runner runner) {
+  public TargetTables(SqlTargetFactory factory, Runner runner) {
     this.factory = factory;
     this.runner = runner;
     snowflake = factory.syntax() == Syntax.SNOWFLAKE;
   }
 
   /** Returns the reader of names, which knows the schema that a bare name is in. */
-  public static Names names(TargetFactory factory) {
+  public static Names names(SqlTargetFactory factory) {
     return new Names(defaultSchema(factory));
   }
 
-  public static String defaultSchema(TargetFactory factory) {
+  public static String defaultSchema(SqlTargetFactory factory) {
     return factory.syntax() == Syntax.SNOWFLAKE ? "public" : "main";
   }
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.sql.SqlText;
-import io.icemirror.core.sql.Syntax;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

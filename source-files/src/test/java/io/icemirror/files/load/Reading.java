@@ -1,6 +1,6 @@
 package io.icemirror.files.load;
 
-import io.icemirror.core.log.LogConfig;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.cast.Datum;
 import io.icemirror.files.format.Values;
 import io.icemirror.files.grammar.CopyParser;

@@ -2,8 +2,8 @@ package io.icemirror.postgres.catalog;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.values.Extent;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.icemirror.postgres.catalog;
 
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.config.SourceConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -72,9 +72,9 @@ public record Outline(SourceTable table, Map<Integer, String> typeNames, Set<Int
                          WHERE heir = c.oid AND ancestor <> heir)))"""));
 
   /** Returns the tables that a configuration selects, oldest first. */
-  public static List<Outline> ofSelected(Connection connection, Names names, SourceConfig config)
-      throws SQLException {
-    Set<Long> selected = new Catalog(connection, names).selected(config).keySet();
+  public static List<Outline> ofSelected(
+      Connection connection, InstalledNames names, SourceConfig config) throws SQLException {
+    Set<Long> selected = new SourceCatalog(connection, names).selected(config).keySet();
     return Queries.list(
         connection,
         QUERY,

@@ -71,8 +71,8 @@ public final class RowProbe {
         .formatted(
             sizes,
             table.partitioned() ? "" : "ONLY ",
-            Names.identifier(table.schema()),
-            Names.identifier(table.name()),
+            InstalledNames.identifier(table.schema()),
+            InstalledNames.identifier(table.name()),
             rows,
             Math.min(RowLimit.GROWING_VALUE_BYTES / 4, rowBytes / Math.max(1, columns.size())),
             rowBytes,
@@ -81,7 +81,7 @@ public final class RowProbe {
 
   /** The length of a text or a bytea is known without reading the value. */
   private static String size(Attribute column, ValueType type, boolean utf8) {
-    String value = "t." + Names.identifier(column.name());
+    String value = "t." + InstalledNames.identifier(column.name());
     boolean copiedAsStored = Codecs.readsBinary(column.type(), type);
     String text =
         "octet_length("

@@ -1,6 +1,6 @@
 package io.icemirror.postgres.catalog;
 
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.PostgresConnector;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -18,11 +18,11 @@ import org.slf4j.LoggerFactory;
 public final class Sessions implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
 
-  private final Connector connector;
+  private final PostgresConnector connector;
   private final List<Connection> connections = new ArrayList<>();
   private boolean closed;
 
-  public Sessions(Connector connector) {
+  public Sessions(PostgresConnector connector) {
     this.connector = connector;
   }
 

@@ -1,6 +1,6 @@
 package io.icemirror.postgres.catalog;
 
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Base64;

@@ -34,7 +34,7 @@ public record SourceTable(
     Map<String, String> forms,
     List<Attribute> columns,
     List<Leaf> leaves,
-    @JsonSetter(nulls = Nulls.AS_EMPTY) List<Oddity> oddities,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<IrregularTable> irregulars,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<TableName> ancestors) {
   /**
    * A column, known by its number.
@@ -238,13 +238,23 @@ public record SourceTable(
         forms,
         columns,
         sorted,
-        oddities,
+        irregulars,
         ancestors);
   }
 
   SourceTable withColumns(List<Attribute> others) {
     return new SourceTable(
-        oid, schemaOid, schema, name, partitioned, key, forms, others, leaves, oddities, ancestors);
+        oid,
+        schemaOid,
+        schema,
+        name,
+        partitioned,
+        key,
+        forms,
+        others,
+        leaves,
+        irregulars,
+        ancestors);
   }
 
   public SourceTable withKey(List<Integer> newKey) {
@@ -258,7 +268,7 @@ public record SourceTable(
         forms,
         columns,
         leaves,
-        oddities,
+        irregulars,
         ancestors);
   }
 
@@ -280,7 +290,7 @@ public record SourceTable(
         forms,
         columns,
         leaves,
-        oddities,
+        irregulars,
         ancestors);
   }
 
@@ -289,7 +299,17 @@ public record SourceTable(
     Map<String, String> all = new HashMap<>(forms);
     all.putAll(newer);
     return new SourceTable(
-        oid, schemaOid, schema, name, partitioned, key, all, columns, leaves, oddities, ancestors);
+        oid,
+        schemaOid,
+        schema,
+        name,
+        partitioned,
+        key,
+        all,
+        columns,
+        leaves,
+        irregulars,
+        ancestors);
   }
 
   /** Returns the description without what holds only within the describing transaction. */

@@ -1,7 +1,7 @@
 package io.icemirror.postgres.config;
 
-import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.runtime.Secret;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package io.icemirror.postgres.connect;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

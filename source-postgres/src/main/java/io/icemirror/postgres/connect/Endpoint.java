@@ -1,6 +1,6 @@
 package io.icemirror.postgres.connect;
 
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -44,15 +44,18 @@ public final class BatchQuery {
        WHERE total - size < %d AND size <= ?;
       """;
 
-  private final Recipe recipe;
-  private final Map<Formula, Expression> formulas;
+  private final EvaluationPlan evaluationPlan;
+  private final Map<Formula, PrintedExpression> formulas;
   private final List<Formula> defined;
   private final List<String> filterInputs;
   private final List<String> inputs;
   private final String statements;
 
-  BatchQuery(Recipe recipe, CheckedFilter filter, Map<Formula, Expression> formulas) {
-    this.recipe = recipe;
+  BatchQuery(
+      EvaluationPlan evaluationPlan,
+      CheckedFilter filter,
+      Map<Formula, PrintedExpression> formulas) {
+    this.evaluationPlan = evaluationPlan;
     this.formulas = formulas;
     this.defined = List.copyOf(formulas.keySet());
     this.filterInputs =
@@ -61,11 +64,11 @@ public final class BatchQuery {
             .distinct()
             .toList();
     Set<String> all = new LinkedHashSet<>(filterInputs);
-    recipe.outputs().forEach(output -> all.addAll(inputsOf(output)));
+    evaluationPlan.outputs().forEach(output -> all.addAll(inputsOf(output)));
     this.inputs = List.copyOf(all);
     this.statements =
         "BEGIN;"
-            + Trial.LIMITS
+            + UndoneTransaction.LIMITS
             + Owner.QUIETLY
             + filter.definitions()
             + defined.stream()
@@ -98,16 +101,16 @@ public final class BatchQuery {
         name -> filtered(name).map(this::call).orElseGet(() -> given(name));
     StringBuilder sizes = new StringBuilder();
     StringBuilder outputs = new StringBuilder();
-    for (int i = 1; i <= recipe.outputs().size(); i++) {
+    for (int i = 1; i <= evaluationPlan.outputs().size(); i++) {
       sizes.append("+ coalesce(octet_length(output_%d), 0)".formatted(i));
       outputs.append(
           ", CASE WHEN passes AND substr(wanted, %1$d, 1) = 't' THEN %2$s END AS output_%1$d"
-              .formatted(i, SqlText.forDriver(call(recipe.outputs().get(i - 1)))));
+              .formatted(i, ExpressionText.forDriver(call(evaluationPlan.outputs().get(i - 1)))));
     }
     return QUERY.formatted(
         sizes,
         outputs,
-        SqlText.forDriver(filter.call(text, text)),
+        ExpressionText.forDriver(filter.call(text, text)),
         ", ?::text[]".repeat(inputs.size()),
         IntStream.range(0, inputs.size())
             .mapToObj(i -> ", input_" + i)
@@ -116,7 +119,9 @@ public final class BatchQuery {
   }
 
   private Optional<Formula> filtered(String column) {
-    return recipe.filtered().stream().filter(each -> each.column().equals(column)).findFirst();
+    return evaluationPlan.filtered().stream()
+        .filter(each -> each.column().equals(column))
+        .findFirst();
   }
 
   private String call(Formula formula) {
@@ -124,7 +129,7 @@ public final class BatchQuery {
         .call(function(formula), formula.generation().inputs().stream().map(this::given).toList());
   }
 
-  private Expression expression(Formula formula) {
+  private PrintedExpression expression(Formula formula) {
     return Objects.requireNonNull(formulas.get(formula));
   }
 
@@ -134,7 +139,7 @@ public final class BatchQuery {
 
   private String given(String column) {
     return column.equals(Generation.TABLE_OID)
-        ? "'" + recipe.leaf() + "'"
+        ? "'" + evaluationPlan.leaf() + "'"
         : "given.input_" + inputs.indexOf(column);
   }
 
@@ -170,8 +175,8 @@ public final class BatchQuery {
   private List<Answer> read(ResultSet result) throws SQLException {
     List<Answer> answers = new ArrayList<>();
     while (result.next() && result.getLong(1) == answers.size() + 1) {
-      List<byte @Nullable []> values = new ArrayList<>(recipe.outputs().size());
-      for (int output = 0; output < recipe.outputs().size(); output++) {
+      List<byte @Nullable []> values = new ArrayList<>(evaluationPlan.outputs().size());
+      for (int output = 0; output < evaluationPlan.outputs().size(); output++) {
         values.add(result.getBytes(output + 3));
       }
       answers.add(new Answer(result.getBoolean(2), values));

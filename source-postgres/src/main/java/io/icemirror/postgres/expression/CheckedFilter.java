@@ -1,6 +1,6 @@
 package io.icemirror.postgres.expression;
 
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.expression.RowFilter.Operand;
 import java.sql.Connection;
@@ -17,12 +17,12 @@ import java.util.stream.IntStream;
 /** A filter that Postgres has found to be in order, and the SQL that applies it. */
 public final class CheckedFilter {
   /** Ends a transaction that has used a filter. */
-  public static final String UNDO = "ROLLBACK;" + Trial.FORGET;
+  public static final String UNDO = "ROLLBACK;" + UndoneTransaction.FORGET;
 
   private final RowFilter filter;
-  private final List<Expression> conditions;
+  private final List<PrintedExpression> conditions;
 
-  CheckedFilter(RowFilter filter, List<Expression> conditions) {
+  CheckedFilter(RowFilter filter, List<PrintedExpression> conditions) {
     this.filter = filter;
     this.conditions = conditions;
   }
@@ -49,17 +49,17 @@ public final class CheckedFilter {
                   filter.table(),
                   column.number())
               .orElse(column.name());
-      values.put(column.name(), "t." + Names.identifier(now));
+      values.put(column.name(), "t." + InstalledNames.identifier(now));
     }
     UnaryOperator<String> value = name -> Objects.requireNonNull(values.get(name));
-    return call(value, name -> Expression.textOf(value.apply(name)));
+    return call(value, name -> PrintedExpression.textOf(value.apply(name)));
   }
 
   /** Returns the names of the columns that it reads. */
   public List<String> inputs() {
     return conditions.stream()
         .flatMap(condition -> condition.inputs().stream())
-        .map(Expression.Input::name)
+        .map(PrintedExpression.Input::name)
         .distinct()
         .toList();
   }
@@ -73,12 +73,12 @@ public final class CheckedFilter {
   /** Returns the SQL for its truth, given SQL for a column's value, and for that value's text. */
   String call(UnaryOperator<String> value, UnaryOperator<String> text) {
     List<String> calls = new ArrayList<>();
-    for (Expression condition : conditions) {
+    for (PrintedExpression condition : conditions) {
       calls.add(
           condition.call(
               function(calls.size()),
               condition.inputs().stream()
-                  .map(Expression.Input::name)
+                  .map(PrintedExpression.Input::name)
                   .map(condition.rights() == null ? value : text)
                   .toList()));
     }

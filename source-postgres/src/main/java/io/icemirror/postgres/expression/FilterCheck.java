@@ -1,7 +1,7 @@
 package io.icemirror.postgres.expression;
 
-import io.icemirror.core.model.Json;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.core.storage.Json;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.StoredText;
 import io.icemirror.postgres.expression.RowFilter.Operand;
@@ -42,18 +42,18 @@ final class FilterCheck {
     this.connection = connection;
     this.filter = filter;
     this.condition = condition;
-    this.table = "pg_temp." + Names.identifier(filter.name());
+    this.table = "pg_temp." + InstalledNames.identifier(filter.name());
   }
 
-  Expression run() throws SQLException, UnusableExpressionException {
-    if (!SqlText.isEnclosed(condition)) {
+  PrintedExpression run() throws SQLException, UnusableExpressionException {
+    if (!ExpressionText.isEnclosed(condition)) {
       throw faulty("is not one expression");
     }
-    Trial trial = new Trial(connection);
+    UndoneTransaction trial = new UndoneTransaction(connection);
     try (trial) {
       List<Operand> columns = filter.columns();
-      Surroundings around =
-          Surroundings.read(
+      ExpressionContext around =
+          ExpressionContext.read(
                   connection,
                   filter.table(),
                   columns.stream().mapToInt(Operand::number).toArray(),
@@ -66,30 +66,33 @@ final class FilterCheck {
       }
       // Postgres tests immutability only here, and on the way calls functions of constants.
       alter("ADD \"icemirror filter\" boolean GENERATED ALWAYS AS (%s\n) STORED");
-      return new Expression(
+      return new PrintedExpression(
           parsed.text(),
           parsed.places().stream()
               .map(
                   place ->
-                      new Expression.Input(
+                      new PrintedExpression.Input(
                           columns.get(place - 1).name(), around.types().get(place - 1)))
               .toList(),
           null,
           around.rightsFor(parsed.text()));
     } catch (SQLException e) {
-      if (Failures.isPassing(e)) {
+      if (EvaluationFailures.isPassing(e)) {
         throw e;
       }
       throw explain(e);
     }
   }
 
-  private void makeTable(Surroundings around) throws SQLException {
+  private void makeTable(ExpressionContext around) throws SQLException {
     Owner owner = around.owner();
     String columns =
         IntStream.range(0, filter.columns().size())
             .mapToObj(
-                i -> Names.identifier(filter.columns().get(i).name()) + " " + around.types().get(i))
+                i ->
+                    InstalledNames.identifier(filter.columns().get(i).name())
+                        + " "
+                        + around.types().get(i))
             .collect(Collectors.joining(", "));
     Queries.execute(
         connection,
@@ -105,14 +108,15 @@ final class FilterCheck {
 
   private Parsed parse() throws SQLException, UnusableExpressionException {
     alter("ADD CONSTRAINT icemirror_filter CHECK (%s\n) NOT VALID");
-    Queries.execute(connection, "SET LOCAL search_path = pg_catalog, pg_temp;" + Trial.FORGET);
+    Queries.execute(
+        connection, "SET LOCAL search_path = pg_catalog, pg_temp;" + UndoneTransaction.FORGET);
     Parsed parsed =
         Queries.first(connection, PARSED, row -> Json.read(StoredText.read(row, 1), Parsed.class))
             .orElseThrow(() -> faulty("is not one expression"));
     if (parsed.places().stream().anyMatch(place -> place < 1 || place > filter.columns().size())) {
       throw faulty("reads a system column or the row as a whole");
     }
-    Optional<String> moment = SqlText.frozenMoment(condition, parsed.text());
+    Optional<String> moment = ExpressionText.frozenMoment(condition, parsed.text());
     if (moment.isPresent()) {
       throw faulty("is not immutable, because '%s' changes with time".formatted(moment.get()));
     }

@@ -1,8 +1,8 @@
 package io.icemirror.postgres.expression;
 
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.catalog.Generation;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
@@ -77,26 +77,28 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
   }
 
   /** Throws if the connected role may not compute it. It takes no lock. */
-  public void requireSafe(Connection connection, Names names)
+  public void requireSafe(Connection connection, InstalledNames names)
       throws SQLException, UnusableExpressionException {
     Found found = find(connection, false).orElse(null);
-    Surroundings around = found == null ? null : surroundings(connection, found).orElse(null);
+    ExpressionContext around =
+        found == null ? null : expressionContext(connection, found).orElse(null);
     if (found != null && around != null) {
       rights(connection, names, found, around);
     }
   }
 
   /** Returns the expression, whose inputs are those of the generation under their present names. */
-  Expression compile(Connection connection, Names names)
+  PrintedExpression compile(Connection connection, InstalledNames names)
       throws SQLException, UnusableExpressionException {
-    Trial trial = new Trial(connection);
+    UndoneTransaction trial = new UndoneTransaction(connection);
     try (trial) {
       Found found = find(connection, true).orElseThrow(this::gone);
-      Surroundings around = surroundings(connection, found).orElseThrow(this::gone);
-      return new Expression(
+      ExpressionContext around = expressionContext(connection, found).orElseThrow(this::gone);
+      return new PrintedExpression(
           found.text(),
           IntStream.range(0, inputTypes.size())
-              .mapToObj(i -> new Expression.Input(found.names().get(i), around.types().get(i)))
+              .mapToObj(
+                  i -> new PrintedExpression.Input(found.names().get(i), around.types().get(i)))
               .toList(),
           found.type(),
           rights(connection, names, found, around));
@@ -115,9 +117,9 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
         generation.digest());
   }
 
-  private Optional<Surroundings> surroundings(Connection connection, Found found)
+  private Optional<ExpressionContext> expressionContext(Connection connection, Found found)
       throws SQLException {
-    return Surroundings.read(
+    return ExpressionContext.read(
         connection,
         leaf,
         found.numbers().stream().mapToInt(Integer::intValue).toArray(),
@@ -125,12 +127,12 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
   }
 
   private @Nullable Rights rights(
-      Connection connection, Names names, Found found, Surroundings around)
+      Connection connection, InstalledNames names, Found found, ExpressionContext around)
       throws SQLException, UnusableExpressionException {
     if (!around.isUnsafe(connection, found.tree())) {
       return around.rightsFor(found.text() + "::" + found.type());
     }
-    Loan loan = new Loan(names, leaf, found.number(), generation.digest());
+    LentRights loan = new LentRights(names, leaf, found.number(), generation.digest());
     if (!loan.isAvailable(connection)) {
       throw around.unsafe(
           "Its generated column " + column(), "hide the column with exclude-columns");

@@ -1,6 +1,6 @@
 package io.icemirror.postgres.expression;
 
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 
 /**
  * Whoever owns a table at the moment when its expression runs.
@@ -22,7 +22,7 @@ record Owner(long relation, String searchPath) implements Rights {
   /** Returns the statement that makes a temporary function with the connected role's rights. */
   String create(String signature, String result, String language, String body) {
     return "CREATE FUNCTION pg_temp.%s RETURNS %s LANGUAGE %s SECURITY DEFINER SET search_path = %s AS %s;"
-        .formatted(signature, result, language, searchPath, Names.literal(body));
+        .formatted(signature, result, language, searchPath, InstalledNames.literal(body));
   }
 
   /**
@@ -36,11 +36,11 @@ record Owner(long relation, String searchPath) implements Rights {
           EXECUTE %1$s || (SELECT relowner::regrole::text FROM pg_catalog.pg_class WHERE oid = '%2$s');
         END IF;
         """
-        .formatted(Names.literal("ALTER " + object + " OWNER TO "), relation);
+        .formatted(InstalledNames.literal("ALTER " + object + " OWNER TO "), relation);
   }
 
   /** Statements inside a block do not fill the server's log under {@code log_statement = ddl}. */
   static String block(String statements) {
-    return "DO " + Names.literal("BEGIN " + statements + " END") + ";";
+    return "DO " + InstalledNames.literal("BEGIN " + statements + " END") + ";";
   }
 }

@@ -1,6 +1,6 @@
 package io.icemirror.postgres.expression;
 
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.catalog.SourceTable;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -34,7 +34,8 @@ public record RowFilter(long table, String name, List<String> conditions, List<O
         table.liveColumns().stream()
             .filter(
                 column ->
-                    conditions.stream().anyMatch(text -> SqlText.mentions(text, column.name())))
+                    conditions.stream()
+                        .anyMatch(text -> ExpressionText.mentions(text, column.name())))
             .map(
                 column ->
                     new Operand(
@@ -61,7 +62,7 @@ public record RowFilter(long table, String name, List<String> conditions, List<O
   /** Has Postgres check the conditions. The connection must not be in a read-only transaction. */
   public CheckedFilter check(Connection connection)
       throws SQLException, UnusableExpressionException {
-    List<Expression> checked = new ArrayList<>();
+    List<PrintedExpression> checked = new ArrayList<>();
     for (String condition : conditions) {
       checked.add(new FilterCheck(connection, this, condition).run());
     }

@@ -2,7 +2,7 @@ package io.icemirror.postgres.install;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.config.SourceConfig;
 import java.sql.Connection;
@@ -18,11 +18,12 @@ public final class Installer {
   private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(5);
 
   private final Connection connection;
-  private final Names names;
+  private final InstalledNames names;
   private final SourceConfig config;
   private final Script script;
 
-  public Installer(Connection connection, Names names, SourceConfig config) throws SQLException {
+  public Installer(Connection connection, InstalledNames names, SourceConfig config)
+      throws SQLException {
     this.connection = connection;
     this.names = names;
     this.config = config;
@@ -78,7 +79,7 @@ public final class Installer {
    * Returns whether a lesser role owns objects of ours that the connected superuser would use, and
    * so could have its own code run with a superuser's rights.
    */
-  public static boolean isUnsafe(Connection connection, Names names) throws SQLException {
+  public static boolean isUnsafe(Connection connection, InstalledNames names) throws SQLException {
     return Queries.holds(
         connection,
         names.sql("SELECT current_setting('is_superuser') = 'on' AND " + Script.FOREIGN_OWNER));

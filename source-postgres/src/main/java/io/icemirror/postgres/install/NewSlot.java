@@ -1,7 +1,7 @@
 package io.icemirror.postgres.install;
 
 import io.icemirror.postgres.catalog.Queries;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.PostgresConnector;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -43,7 +43,7 @@ public record NewSlot(long lsn, @Nullable String snapshot) {
       Connection replication, String command, Connection probe, Consumer<String> waiting)
       throws SQLException, InterruptedException {
     int silence = replication.getNetworkTimeout();
-    Connector.allowSilence(replication);
+    PostgresConnector.allowSilence(replication);
     FutureTask<NewSlot> creation =
         new FutureTask<>(
             () -> {

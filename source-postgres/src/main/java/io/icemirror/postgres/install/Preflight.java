@@ -6,9 +6,9 @@ import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableState;
 import io.icemirror.core.model.TargetLimits;
-import io.icemirror.postgres.catalog.Catalog;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TableSpec;
 import java.sql.Connection;
@@ -43,11 +43,11 @@ public final class Preflight {
       TableName name, String quoted, long oid, boolean readable, boolean owned, boolean guarded) {}
 
   private final Connection connection;
-  private final Names names;
+  private final InstalledNames names;
   private final SourceConfig config;
   private final List<Finding> findings = new ArrayList<>();
 
-  public Preflight(Connection connection, Names names, SourceConfig config) {
+  public Preflight(Connection connection, InstalledNames names, SourceConfig config) {
     this.connection = connection;
     this.names = names;
     this.config = config;
@@ -71,7 +71,7 @@ public final class Preflight {
     try {
       checkSlot(log);
       checkTables(role, checkObjects(role));
-      findings.addAll(SettingsCheck.run(connection, new Catalog(connection, names), config));
+      findings.addAll(SettingsCheck.run(connection, new SourceCatalog(connection, names), config));
       findings.addAll(RefusalCheck.run(connection, names, config, limits, log));
     } catch (MirrorException e) {
       findings.add(Finding.problem("ownership", MirrorException.describe(e)));
@@ -223,7 +223,7 @@ public final class Preflight {
                     row.getBoolean(5),
                     row.getBoolean(6),
                     row.getBoolean(7)),
-            Names.PREFIX);
+            InstalledNames.PREFIX);
     List<Table> selected = all.stream().filter(table -> config.selects(table.name())).toList();
     findings.add(Finding.ok("tables", selected.size() + " selected"));
     for (TableSpec spec : config.tables()) {

@@ -1,7 +1,7 @@
 package io.icemirror.postgres.install;
 
-import io.icemirror.core.model.Json;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.core.storage.Json;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.StoredText;
 import java.sql.Connection;
@@ -72,13 +72,13 @@ public final class Publication {
   }
 
   private final Connection connection;
-  private final Names names;
+  private final InstalledNames names;
   private final Duration lockTimeout;
   private final List<String> warnings = new ArrayList<>();
   private final Set<Long> denied = new HashSet<>();
   private boolean busy;
 
-  private Publication(Connection connection, Names names, Duration lockTimeout) {
+  private Publication(Connection connection, InstalledNames names, Duration lockTimeout) {
     this.connection = connection;
     this.names = names;
     this.lockTimeout = lockTimeout;
@@ -93,14 +93,14 @@ public final class Publication {
    * @param lockTimeout how long the application's statements may queue behind one of ours
    */
   public static Outcome update(
-      Connection connection, Names names, boolean triggers, Duration lockTimeout)
+      Connection connection, InstalledNames names, boolean triggers, Duration lockTimeout)
       throws SQLException {
     return new Publication(connection, names, lockTimeout).run(triggers, true);
   }
 
   /** Does the same, but drops no entry: a job that runs with other settings may need it. */
   public static Outcome extend(
-      Connection connection, Names names, boolean triggers, Duration lockTimeout)
+      Connection connection, InstalledNames names, boolean triggers, Duration lockTimeout)
       throws SQLException {
     return new Publication(connection, names, lockTimeout).run(triggers, false);
   }
@@ -109,7 +109,8 @@ public final class Publication {
    * Makes UPDATE and DELETE work on every published table, where no trigger has seen to that.
    * Returns the tables for which that failed, each with the reason.
    */
-  public static List<String> protect(Connection connection, Names names) throws SQLException {
+  public static List<String> protect(Connection connection, InstalledNames names)
+      throws SQLException {
     return Queries.list(
         connection, names.sql("SELECT unnest(@schema@.protect())"), row -> row.getString(1));
   }
@@ -262,7 +263,7 @@ public final class Publication {
   }
 
   /** Returns SQL that does the same for a DBA, and lets the role read the tables. */
-  static String scriptForDba(Names names, String role, int major) {
+  static String scriptForDba(InstalledNames names, String role, int major) {
     String wholeSchemas =
         major < 15
             ? ""
@@ -310,7 +311,7 @@ public final class Publication {
     return "-- Replica identities first, then the publication and the right to read. Run it again for new tables,\n"
         + "-- or use GRANT pg_read_all_data. The role also needs REPLICATION.\n"
         + "SET icemirror.role = "
-        + Names.literal(role)
+        + InstalledNames.literal(role)
         + ";\nSET lock_timeout = '2s';\nDO $$"
         + body
         + "$$;\nRESET lock_timeout;\n";

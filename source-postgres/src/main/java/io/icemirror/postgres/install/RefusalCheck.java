@@ -1,15 +1,15 @@
 package io.icemirror.postgres.install;
 
 import io.icemirror.core.model.Finding;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TargetLimits;
-import io.icemirror.postgres.catalog.Catalog;
-import io.icemirror.postgres.catalog.Names;
-import io.icemirror.postgres.catalog.Oddity;
+import io.icemirror.core.storage.Json;
+import io.icemirror.postgres.catalog.InstalledNames;
+import io.icemirror.postgres.catalog.IrregularTable;
 import io.icemirror.postgres.catalog.Outline;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
 import io.icemirror.postgres.config.SourceConfig;
@@ -47,12 +47,12 @@ final class RefusalCheck {
   /** Returns a finding for each such table, oldest first. */
   static List<Finding> run(
       Connection connection,
-      Names names,
+      InstalledNames names,
       SourceConfig config,
       TargetLimits limits,
       Optional<LogState> log)
       throws SQLException {
-    Catalog catalog = new Catalog(connection, names);
+    SourceCatalog catalog = new SourceCatalog(connection, names);
     RuleCheck rules = RuleCheck.of(config, log, catalog);
     Map<TableName, Origin> origins = new HashMap<>();
     Map<TableName, String> probations = new HashMap<>();
@@ -82,14 +82,15 @@ final class RefusalCheck {
                     "SELECT has_function_privilege(p.oid, 'EXECUTE') FROM pg_proc p WHERE proname = 'generations' AND pronamespace = to_regnamespace('@schema@')"));
     List<Finding> findings = new ArrayList<>();
     String query =
-        TREE + "SELECT (" + Script.oddities("(SELECT t FROM asked)", "ARRAY(TABLE tree)") + ")";
+        TREE + "SELECT (" + Script.irregulars("(SELECT t FROM asked)", "ARRAY(TABLE tree)") + ")";
     for (Outline outline : Outline.ofSelected(connection, names, config)) {
       SourceTable table = outline.table();
       TableName name = table.tableName();
-      List<Oddity> oddities =
+      List<IrregularTable> irregulars =
           List.of(
               Json.read(
-                  Queries.text(connection, query, table.oid()).orElseThrow(), Oddity[].class));
+                  Queries.text(connection, query, table.oid()).orElseThrow(),
+                  IrregularTable[].class));
       Optional<String> unfollowable =
           ExpressionCheck.refusal(
               connection,
@@ -108,7 +109,7 @@ final class RefusalCheck {
           .map(reason -> refused(Finding.Level.ERROR, name, reason))
           .or(
               () ->
-                  Oddity.refusal(oddities, config)
+                  IrregularTable.refusal(irregulars, config)
                       .or(() -> Optional.ofNullable(probations.get(name)))
                       .map(reason -> refused(Finding.Level.WARNING, name, reason)))
           .ifPresent(findings::add);

@@ -1,6 +1,6 @@
 package io.icemirror.postgres.install;
 
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
@@ -59,11 +59,11 @@ final class Script {
 
   private static final Pattern STAMP = Pattern.compile("icemirror format (\\d+) .*");
 
-  private final Names names;
+  private final InstalledNames names;
   private final SourceConfig config;
   private final int major;
 
-  Script(Names names, SourceConfig config, int major) {
+  Script(InstalledNames names, SourceConfig config, int major) {
     this.names = names;
     this.config = config;
     this.major = major;
@@ -131,7 +131,7 @@ final class Script {
 
   /** Returns what lets a role run the mirror on objects that the DBA who runs this will own. */
   String grants(String role) {
-    return names.sql(GRANTS).formatted(Names.identifier(role)) + "\n";
+    return names.sql(GRANTS).formatted(InstalledNames.identifier(role)) + "\n";
   }
 
   private String definitions() {
@@ -143,7 +143,10 @@ final class Script {
                     setting -> !Set.of("client_encoding", "search_path").contains(setting.getKey()))
                 .map(
                     setting ->
-                        "\n  SET " + setting.getKey() + " = " + Names.literal(setting.getValue()))
+                        "\n  SET "
+                            + setting.getKey()
+                            + " = "
+                            + InstalledNames.literal(setting.getValue()))
                 .collect(
                     Collectors.joining(
                         "",
@@ -161,7 +164,7 @@ final class Script {
                 "rights.sql")
             .map(this::resource)
             .collect(Collectors.joining("\n"))
-            .replace("@oddities@", oddities("root", "members"))
+            .replace("@oddities@", irregulars("root", "members"))
             .replace(
                 "@table_entries@",
                 major >= 15
@@ -181,7 +184,7 @@ final class Script {
   /**
    * Returns the query for a table's oddities, which needs nothing installed. It takes expressions.
    */
-  static String oddities(String root, String members) {
+  static String irregulars(String root, String members) {
     return text("oddities.sql").replace("@root@", root).replace("@members@", members);
   }
 
@@ -196,8 +199,9 @@ final class Script {
         names.sql(
             "CREATE OR REPLACE FUNCTION @schema@.%s RETURNS boolean LANGUAGE sql IMMUTABLE\n  AS %s;\n");
     return "-- Whether source.tables selects a table, and whether it takes a whole schema.\n"
-        + function.formatted("selects(text, text)", Names.literal("SELECT " + ordinary + selects))
-        + function.formatted("covers(text)", Names.literal("SELECT " + ordinary + covers));
+        + function.formatted(
+            "selects(text, text)", InstalledNames.literal("SELECT " + ordinary + selects))
+        + function.formatted("covers(text)", InstalledNames.literal("SELECT " + ordinary + covers));
   }
 
   private static String anyOf(List<TablePattern> patterns, boolean withTable) {
@@ -215,8 +219,8 @@ final class Script {
   private static String matches(String parameter, String regex) {
     return parameter
         + TablePattern.onlyName(regex)
-            .map(name -> " = " + Names.literal(name))
-            .orElseGet(() -> " ~ " + Names.literal("^" + regex + "$"));
+            .map(name -> " = " + InstalledNames.literal(name))
+            .orElseGet(() -> " ~ " + InstalledNames.literal("^" + regex + "$"));
   }
 
   private String resource(String name) {

@@ -2,8 +2,8 @@ package io.icemirror.postgres.install;
 
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.TableName;
-import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.catalog.StoredText;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.connect.MoneyLocale;
@@ -22,7 +22,7 @@ final class SettingsCheck {
 
   private SettingsCheck() {}
 
-  static List<Finding> run(Connection connection, Catalog catalog, SourceConfig config)
+  static List<Finding> run(Connection connection, SourceCatalog catalog, SourceConfig config)
       throws SQLException {
     List<Finding> findings = new ArrayList<>();
     if (!config.targetSchemas().isEmpty()) {

@@ -1,7 +1,7 @@
 package io.icemirror.postgres.install;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -29,7 +29,8 @@ public record Slot(
         FROM pg_replication_slots s WHERE slot_name = ?
       """;
 
-  public static Optional<Slot> find(Connection connection, Names names) throws SQLException {
+  public static Optional<Slot> find(Connection connection, InstalledNames names)
+      throws SQLException {
     return Queries.first(
         connection,
         QUERY,
@@ -45,7 +46,7 @@ public record Slot(
   }
 
   /** Refuses a slot of this name that serves another database. Slot names span the cluster. */
-  public void requireOurs(Names names) {
+  public void requireOurs(InstalledNames names) {
     if (!ours) {
       throw new MirrorException(
           MirrorException.Kind.FATAL,
@@ -54,7 +55,7 @@ public record Slot(
     }
   }
 
-  public static void drop(Connection connection, Names names) throws SQLException {
+  public static void drop(Connection connection, InstalledNames names) throws SQLException {
     Queries.text(connection, "SELECT pg_drop_replication_slot(?)", names.common());
   }
 }

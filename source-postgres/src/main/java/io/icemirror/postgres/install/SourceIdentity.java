@@ -1,8 +1,8 @@
 package io.icemirror.postgres.install;
 
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.Json;
 import java.util.Optional;
 
 /**

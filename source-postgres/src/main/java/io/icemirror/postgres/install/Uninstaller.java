@@ -1,8 +1,9 @@
 package io.icemirror.postgres.install;
 
-import io.icemirror.core.model.Backoff;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.core.runtime.Backoff;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.config.SourceConfig;
 import java.sql.Connection;
@@ -34,11 +35,11 @@ public final class Uninstaller {
   private record Former(String table, String identity, @Nullable String stillPublishedBy) {}
 
   private final Connection connection;
-  private final Names names;
+  private final InstalledNames names;
   private final SourceConfig config;
   private final List<String> report = new ArrayList<>();
 
-  public Uninstaller(Connection connection, Names names, SourceConfig config) {
+  public Uninstaller(Connection connection, InstalledNames names, SourceConfig config) {
     this.connection = connection;
     this.config = config;
     this.names = names;
@@ -83,7 +84,7 @@ public final class Uninstaller {
             "The slot %s is in use by process %d. Stop the mirror's job first; nothing was removed."
                 .formatted(names.common(), slot.holder()));
       }
-      backoff.pause();
+      backoff.pause(Clock.SYSTEM);
     }
   }
 

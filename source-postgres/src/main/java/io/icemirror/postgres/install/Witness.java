@@ -2,7 +2,7 @@ package io.icemirror.postgres.install;
 
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,7 +19,8 @@ public record Witness(String logId, String logLocation, long restart, long endLs
   /** The {@code restart} of a source that is between two slots. */
   public static final long NO_HISTORY = -1;
 
-  public static Optional<Witness> read(Connection connection, Names names) throws SQLException {
+  public static Optional<Witness> read(Connection connection, InstalledNames names)
+      throws SQLException {
     if (Installer.isUnsafe(connection, names)
         || !Queries.holds(
             connection,
@@ -35,7 +36,7 @@ public record Witness(String logId, String logLocation, long restart, long endLs
   }
 
   /** Refuses to share a slot with the mirror of another log. */
-  public void requireLog(Optional<String> id, Names names) {
+  public void requireLog(Optional<String> id, InstalledNames names) {
     if (!id.equals(Optional.of(logId))) {
       throw new MirrorException(
           MirrorException.Kind.FATAL,
@@ -49,7 +50,7 @@ public record Witness(String logId, String logLocation, long restart, long endLs
     return restart == log.restart() && endLsn >= log.endLsn();
   }
 
-  public void write(Connection connection, Names names) throws SQLException {
+  public void write(Connection connection, InstalledNames names) throws SQLException {
     Queries.text(
         connection,
         names.sql(
@@ -69,8 +70,8 @@ public record Witness(String logId, String logLocation, long restart, long endLs
    * Returns whether the publication is at the version under which the slot's stream began. A row of
    * format 1 has none, and takes this one.
    */
-  public static boolean vouchesFor(Connection connection, Names names, long publicationVersion)
-      throws SQLException {
+  public static boolean vouchesFor(
+      Connection connection, InstalledNames names, long publicationVersion) throws SQLException {
     return Queries.holds(
         connection,
         names.sql(
@@ -80,7 +81,7 @@ public record Witness(String logId, String logLocation, long restart, long endLs
   }
 
   /** Records the publication's version, before a new slot is made. */
-  public static void recordPublication(Connection connection, Names names, long version)
+  public static void recordPublication(Connection connection, InstalledNames names, long version)
       throws SQLException {
     Queries.text(
         connection,
@@ -89,8 +90,8 @@ public record Witness(String logId, String logLocation, long restart, long endLs
   }
 
   /** Moves the row on to an LSN. Returns false unless it covered the log until now. */
-  public static boolean advance(Connection connection, Names names, LogState log, long toLsn)
-      throws SQLException {
+  public static boolean advance(
+      Connection connection, InstalledNames names, LogState log, long toLsn) throws SQLException {
     return Queries.holds(
         connection,
         names.sql(

@@ -1,7 +1,6 @@
 package io.icemirror.postgres.rows;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Workers;
 import io.icemirror.core.log.parquet.Compressor;
 import io.icemirror.core.log.parquet.Destination;
 import io.icemirror.core.log.parquet.LogFileWriter;
@@ -9,6 +8,7 @@ import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.ValueType;
+import io.icemirror.core.runtime.Parallel;
 import io.icemirror.postgres.values.Codecs;
 import io.icemirror.postgres.values.Wire;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ public final class ChangeWriter implements AutoCloseable {
   private static final long MEMORY_BYTES = 64 << 20;
 
   /** Ending a file mostly waits, for the disk or for an upload, and a batch may have hundreds. */
-  private static final Workers FINISHERS = new Workers(16);
+  private static final Parallel FINISHERS = new Parallel(16);
 
   /** Each message follows its length and its LSN. */
   private static final int FRAME = Integer.BYTES + Long.BYTES;

@@ -2,8 +2,8 @@ package io.icemirror.postgres.schema;
 
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.postgres.catalog.IrregularTable;
 import io.icemirror.postgres.catalog.Notice.Description;
-import io.icemirror.postgres.catalog.Oddity;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.config.SourceConfig;
 import java.util.HashMap;
@@ -56,7 +56,7 @@ final class Admission {
             .or(
                 () ->
                     PinCheck.refusal(config, limits, table, known == null ? null : known.origin()))
-            .or(() -> Oddity.refusal(told.table().oddities(), config))
+            .or(() -> IrregularTable.refusal(told.table().irregulars(), config))
             .or(() -> Optional.ofNullable(told.denial()));
     String reason = obstacle.orElse(probation);
     judged.remove(table.oid());

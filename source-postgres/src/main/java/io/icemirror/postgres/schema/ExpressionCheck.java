@@ -2,7 +2,7 @@ package io.icemirror.postgres.schema;
 
 import io.icemirror.core.model.TableName;
 import io.icemirror.postgres.catalog.Generation;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
@@ -50,7 +50,7 @@ public final class ExpressionCheck {
    */
   public static Optional<String> refusal(
       Connection connection,
-      Names names,
+      InstalledNames names,
       SourceConfig config,
       SourceTable table,
       @Nullable Origin before)
@@ -62,7 +62,8 @@ public final class ExpressionCheck {
     }
   }
 
-  private Optional<String> refusal(Names names) throws SQLException, UnusableExpressionException {
+  private Optional<String> refusal(InstalledNames names)
+      throws SQLException, UnusableExpressionException {
     List<String> filtered = filter.check(connection).inputs();
     boolean superuser =
         "on".equals(connection.unwrap(PGConnection.class).getParameterStatus("is_superuser"));

@@ -3,9 +3,9 @@ package io.icemirror.postgres.schema;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.Spelling;
 import io.icemirror.postgres.values.Extent;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * What the log remembers about a table's source.
  *
  * @param tracks by column number, for every column that is not dropped
- * @param formerNames the table's earlier names and its {@link Heritage}, whose column rules apply
- *     too
+ * @param formerNames the table's earlier names and its {@link InheritedRules}, whose column rules
+ *     apply too
  * @param allowed the {@code columns} setting under which the tracks were last decided
  * @param confirmed the names in its column rules that have been found to name a column, so that the
  *     column can be dropped without the rule becoming an error

@@ -40,7 +40,7 @@ final class Reshaper {
   private final Map<Integer, Extent> needs;
   private final @Nullable Tracked before;
   private final SourceTable table;
-  private final Heritage heritage;
+  private final InheritedRules inheritedRules;
   private final List<TableName> formerNames = new ArrayList<>();
   private final ColumnRules rules;
   private final int version;
@@ -60,12 +60,12 @@ final class Reshaper {
       Codecs codecs,
       @Nullable Tracked before,
       SourceTable table,
-      Heritage heritage,
+      InheritedRules inheritedRules,
       Map<Integer, Extent> needs) {
     this.config = config;
     this.codecs = codecs;
     this.needs = needs;
-    this.heritage = heritage;
+    this.inheritedRules = inheritedRules;
     this.before = before;
     this.table = table;
     version = before == null ? 1 : before.shape().version() + 1;
@@ -80,7 +80,7 @@ final class Reshaper {
         formerNames.add(before.shape().source());
       }
     }
-    formerNames.addAll(heritage.namesBeyond(tableNames(), config));
+    formerNames.addAll(inheritedRules.namesBeyond(tableNames(), config));
     rules = ColumnRules.of(config, tableNames());
   }
 
@@ -156,7 +156,7 @@ final class Reshaper {
     List<String> names =
         Stream.of(
                 old == null ? Stream.<String>empty() : old.names().stream(),
-                heritage.namesOf(attribute.name()),
+                inheritedRules.namesOf(attribute.name()),
                 Stream.of(attribute.name()))
             .flatMap(each -> each)
             .distinct()

@@ -2,11 +2,11 @@ package io.icemirror.postgres.schema;
 
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableName;
-import io.icemirror.postgres.catalog.Catalog;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
-import io.icemirror.postgres.expression.SqlText;
+import io.icemirror.postgres.expression.ExpressionText;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,7 +41,7 @@ public final class RuleCheck {
   }
 
   /** Returns a check that knows the tables of the log, and those that the source has now. */
-  public static RuleCheck of(SourceConfig config, Optional<LogState> log, Catalog catalog)
+  public static RuleCheck of(SourceConfig config, Optional<LogState> log, SourceCatalog catalog)
       throws SQLException {
     RuleCheck check = new RuleCheck(config);
     if (!check.ruled.isEmpty()) {
@@ -145,7 +145,8 @@ public final class RuleCheck {
         .filter(
             spec ->
                 spec.where() != null
-                    && columns.stream().anyMatch(name -> SqlText.mentions(spec.where(), name)))
+                    && columns.stream()
+                        .anyMatch(name -> ExpressionText.mentions(spec.where(), name)))
         .map(
             spec ->
                 "The where of %s may be meant for it, as that matches no table and names one of its columns. %s"

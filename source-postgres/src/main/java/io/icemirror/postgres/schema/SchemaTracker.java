@@ -52,10 +52,10 @@ public final class SchemaTracker {
   private final TableRegister register;
   private final Admission admission;
   private final Deletions deletions;
-  private final Findings findings;
+  private final CatalogFindings findings;
   private final Continuity continuity = new Continuity();
 
-  private final Births births = new Births(continuity);
+  private final NewLeaves newLeaves = new NewLeaves(continuity);
 
   /** Whether the open transaction has begun to alter a publication, and not yet said how. */
   private boolean republishing;
@@ -67,7 +67,7 @@ public final class SchemaTracker {
     this.outset = outset;
     this.register = new TableRegister(config, codecs, outset.currency(), state);
     this.deletions = new Deletions(state.lastTableId(), state.endLsn());
-    this.findings = new Findings(register, deletions);
+    this.findings = new CatalogFindings(register, deletions);
     this.admission = new Admission(config, codecs.limits(), outset.rules(), register);
     this.limits = codecs.limits();
   }
@@ -94,8 +94,8 @@ public final class SchemaTracker {
    */
   public void restart(List<Description> found, boolean sameDatabase, String reason) {
     register.moveToMappedSchemas();
-    Restart restart =
-        Restart.match(
+    RestartMatch restart =
+        RestartMatch.match(
             register.all(), found.stream().map(Description::table).toList(), sameDatabase);
     for (Tracked gone : restart.unmatched()) {
       if (gone.selected()) {
@@ -130,7 +130,7 @@ public final class SchemaTracker {
 
     notice.absorbed().forEach(oid -> end(oid, true));
     notice.unselected().forEach(oid -> unselect(oid, notice.names().get(oid)));
-    List<Long> born = births.accept(notice);
+    List<Long> born = newLeaves.accept(notice);
     // Oldest first, so that of two names that collide in the target, the older table's is kept.
     notice.descriptions().stream()
         .sorted(Comparator.comparingLong(Description::subject))
@@ -164,7 +164,7 @@ public final class SchemaTracker {
     if (republishing) {
       distrustAll();
     }
-    for (long oid : births.endTransaction()) {
+    for (long oid : newLeaves.endTransaction()) {
       register
           .holding(oid)
           .ifPresent(table -> distrust(table, "its first rows may not have been published"));
@@ -293,7 +293,7 @@ public final class SchemaTracker {
     told.leaves().stream()
         .map(Leaf::oid)
         .filter(leaf -> register.holding(leaf).isEmpty())
-        .forEach(births::passOver);
+        .forEach(newLeaves::passOver);
   }
 
   /**
@@ -418,14 +418,14 @@ public final class SchemaTracker {
    * AS.
    */
   public boolean isBeingFilled(long relation, TableName name) {
-    return births.isFilling() && isUnheardOf(relation, name);
+    return newLeaves.isFilling() && isUnheardOf(relation, name);
   }
 
   /**
    * Mirrors such a table from its first row. Its description must follow in the same transaction.
    */
   public void beginFilling(long relation, TableName name, List<Attribute> columns) {
-    births.trust(relation);
+    newLeaves.trust(relation);
     startUndescribed(relation, name, columns, List.of(relation));
   }
 
@@ -437,14 +437,14 @@ public final class SchemaTracker {
     }
     Optional<Tracked> table = register.holding(relation);
     if (table.isEmpty()) {
-      lookWanted |= births.passOver(relation) && config.selects(name);
+      lookWanted |= newLeaves.passOver(relation) && config.selects(name);
     }
     return table;
   }
 
   private boolean isUnheardOf(long relation, TableName name) {
     return config.selects(name)
-        && !births.wasPassedOver(relation)
+        && !newLeaves.wasPassedOver(relation)
         && register.holding(relation).isEmpty()
         && register.withOid(relation).isEmpty();
   }

@@ -1,7 +1,6 @@
 package io.icemirror.postgres.schema;
 
 import io.icemirror.core.model.Comments;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.SchemaChange;
@@ -10,6 +9,7 @@ import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
@@ -168,7 +168,8 @@ final class TableRegister {
     Tracked before =
         given == null || stored == null ? null : stored.with(stored.shape(), given.origin());
     Reshaper.Result result =
-        new Reshaper(config, codecs, before, currency.applyTo(table), heritage(id, table), needs)
+        new Reshaper(
+                config, codecs, before, currency.applyTo(table), inheritedRules(id, table), needs)
             .reshape(targetName(id, before, table.tableName()));
     List<SchemaChange> changes = new ArrayList<>(result.changes());
     if (start != null) {
@@ -193,7 +194,7 @@ final class TableRegister {
     return new Reshaped(new Tracked(id, shape, origin, true, null), result.snapshotReason());
   }
 
-  private Heritage heritage(int id, SourceTable table) {
+  private InheritedRules inheritedRules(int id, SourceTable table) {
     List<Origin> origins = new ArrayList<>();
     if (!table.ancestors().isEmpty()) {
       byId.values().stream()
@@ -207,7 +208,7 @@ final class TableRegister {
           .distinct()
           .forEach(holder -> origins.add(holder.origin()));
     }
-    return Heritage.of(table, origins);
+    return InheritedRules.of(table, origins);
   }
 
   private void noteLeaving(Tracked holder, Stream<Long> relations) {

@@ -2,10 +2,10 @@ package io.icemirror.postgres.snapshot;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.icemirror.core.log.SnapshotStatus;
-import io.icemirror.core.model.Backoff;
+import io.icemirror.core.control.SnapshotStatus;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.runtime.Backoff;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

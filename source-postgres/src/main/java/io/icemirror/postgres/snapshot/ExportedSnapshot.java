@@ -1,6 +1,6 @@
 package io.icemirror.postgres.snapshot;
 
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.expression.CheckedFilter;
@@ -24,7 +24,8 @@ public record ExportedSnapshot(long lsn, String name, long timeMillis, Connectio
    *
    * @param waiting told several times a second what it is waiting for
    */
-  public static ExportedSnapshot take(Sessions sessions, Names names, Consumer<String> waiting)
+  public static ExportedSnapshot take(
+      Sessions sessions, InstalledNames names, Consumer<String> waiting)
       throws SQLException, InterruptedException {
     Connection holder = sessions.open("snapshot");
     try (Connection replication = sessions.openReplication("snapshot")) {
@@ -61,7 +62,7 @@ public record ExportedSnapshot(long lsn, String name, long timeMillis, Connectio
     Queries.execute(
         connection,
         "BEGIN ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT "
-            + Names.literal(name)
+            + InstalledNames.literal(name)
             + "; SET LOCAL row_security = off; SET LOCAL jit = off;"
             + then);
   }

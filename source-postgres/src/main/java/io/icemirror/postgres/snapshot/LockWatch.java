@@ -1,6 +1,6 @@
 package io.icemirror.postgres.snapshot;
 
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import java.sql.Connection;
@@ -38,7 +38,7 @@ final class LockWatch {
   private final String copiers;
   private @Nullable Connection connection;
 
-  LockWatch(Sessions sessions, Names names) {
+  LockWatch(Sessions sessions, InstalledNames names) {
     this.sessions = sessions;
     this.copiers = "icemirror " + names.mirror() + " " + RangeCopier.PURPOSE;
   }

@@ -2,19 +2,19 @@ package io.icemirror.postgres.snapshot;
 
 import io.icemirror.core.commit.Report;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Faults;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TargetLimits;
-import io.icemirror.postgres.catalog.Catalog;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.core.runtime.Faults;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.config.SourceConfig;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.expression.CheckedFilter;
-import io.icemirror.postgres.expression.Failures;
+import io.icemirror.postgres.expression.EvaluationFailures;
 import io.icemirror.postgres.expression.UnusableExpressionException;
 import io.icemirror.postgres.rows.CopyWriter;
 import io.icemirror.postgres.rows.RowTooLargeException;
@@ -55,7 +55,7 @@ public final class RangeCopier implements AutoCloseable {
        WHERE adrelid = ?::oid AND attgenerated = 'v' AND pg_describe_object('pg_attrdef'::regclass, pg_attrdef.oid, 0) IS NULL
       """;
 
-  private final Names names;
+  private final InstalledNames names;
   private final Lake lake;
   private final Codecs codecs;
   private final Widener widener;
@@ -66,14 +66,14 @@ public final class RangeCopier implements AutoCloseable {
   /** {@code readers} is how many copiers the job has; they share the configured rate. */
   public RangeCopier(
       String mirror, SourceConfig config, Lake lake, TargetLimits limits, int readers) {
-    this.names = new Names(mirror);
+    this.names = new InstalledNames(mirror);
     this.lake = lake;
     this.codecs = Codecs.of(limits, config.hashKey());
     this.widener = new Widener(lake, names);
     long limit = config.snapshotBytesPerSecond();
     this.bytesPerSecond =
         limit == 0 ? 0 : Math.max(1, limit / Math.min(readers, config.snapshotConnections()));
-    this.sessions = new Sessions(new Connector(mirror, config));
+    this.sessions = new Sessions(new PostgresConnector(mirror, config));
   }
 
   /** Copies a range and, unless that fails, reports its files. */
@@ -90,7 +90,7 @@ public final class RangeCopier implements AutoCloseable {
     } catch (SQLException e) {
       LOG.debug("Could not copy a range", e);
       disconnect();
-      if (Connector.isAboutValue(e)) {
+      if (PostgresConnector.isAboutValue(e)) {
         refuse(
             copy,
             "Postgres cannot send one of its values: %s. Correct or delete that value, or hide its column with exclude-columns."
@@ -172,7 +172,7 @@ public final class RangeCopier implements AutoCloseable {
         open,
         "SET LOCAL lock_timeout = '2s'; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL enable_seqscan = "
             + (copy.ranges() == 1));
-    Optional<String> table = new Catalog(open, names).lock(copy.leaf());
+    Optional<String> table = new SourceCatalog(open, names).lock(copy.leaf());
     if (table.isEmpty()
         || !Queries.holds(
             open, "SELECT pg_relation_filenode(?::oid) = ?::oid", copy.leaf(), copy.fileNode())
@@ -191,11 +191,11 @@ public final class RangeCopier implements AutoCloseable {
     try {
       receive(open, statement, writer);
     } catch (SQLException e) {
-      if (!evaluates || Connector.isAboutValue(e)) {
+      if (!evaluates || PostgresConnector.isAboutValue(e)) {
         throw e;
       }
-      SQLException failure = Failures.withoutValues(e);
-      if (Failures.isOfExpression(e)) {
+      SQLException failure = EvaluationFailures.withoutValues(e);
+      if (EvaluationFailures.isOfExpression(e)) {
         refuse(
             copy,
             "It cannot be copied: %s. Correct the expression, or the row that it fails on."
@@ -210,7 +210,7 @@ public final class RangeCopier implements AutoCloseable {
   /** Another copy would fail at the same row, and meanwhile the other tables would wait. */
   private void refuse(Range.Copy copy, String reason) {
     try (Connection open = sessions.open("refusal")) {
-      new Catalog(open, names).announce(Notice.refusal(copy.leaf(), reason));
+      new SourceCatalog(open, names).announce(Notice.refusal(copy.leaf(), reason));
     } catch (SQLException | MirrorException e) {
       LOG.debug("Could not refuse a table; its next copy will", e);
     }
@@ -227,7 +227,7 @@ public final class RangeCopier implements AutoCloseable {
         SELECT (pg_identify_object_as_address('pg_class'::regclass, ?::oid, number)).object_names[3]
           FROM unnest(?::int[]) WITH ORDINALITY columns (number, place) ORDER BY place
         """,
-            row -> Names.identifier(String.valueOf(row.getString(1))),
+            row -> InstalledNames.identifier(String.valueOf(row.getString(1))),
             leaf,
             fields.stream().mapToInt(numbers::get).toArray());
     return IntStream.range(0, fields.size())

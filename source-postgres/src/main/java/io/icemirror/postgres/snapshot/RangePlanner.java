@@ -3,9 +3,9 @@ package io.icemirror.postgres.snapshot;
 import io.icemirror.core.model.Comments;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableState;
-import io.icemirror.postgres.catalog.Catalog;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.config.SourceConfig;
@@ -46,7 +46,7 @@ final class RangePlanner {
   /** Returns the ranges, after checking that the log knows the table as the snapshot sees it. */
   static List<Range> plan(
       ExportedSnapshot snapshot,
-      Names names,
+      InstalledNames names,
       long epoch,
       TableState table,
       Origin origin,
@@ -56,7 +56,7 @@ final class RangePlanner {
     Connection connection = snapshot.connection();
     long leafOid = origin.table().leafOf(part);
     SourceTable seen =
-        new Catalog(connection, names)
+        new SourceCatalog(connection, names)
             .describe(origin.table().oid(), leafOid)
             .orElseThrow(() -> unfit(NOT_YET));
     SourceTable.Leaf leaf = seen.leaf(leafOid).orElseThrow(() -> unfit(NOT_YET));

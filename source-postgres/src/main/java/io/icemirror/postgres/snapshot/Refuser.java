@@ -1,11 +1,11 @@
 package io.icemirror.postgres.snapshot;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.postgres.catalog.Catalog;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.catalog.SourceTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,9 +19,9 @@ final class Refuser {
   private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(1);
 
   private final Sessions sessions;
-  private final Names names;
+  private final InstalledNames names;
 
-  Refuser(Sessions sessions, Names names) {
+  Refuser(Sessions sessions, InstalledNames names) {
     this.sessions = sessions;
     this.names = names;
   }
@@ -33,7 +33,7 @@ final class Refuser {
                 + " again by itself.")
             .formatted(cause.replaceFirst("\\.$", ""));
     try (Connection connection = sessions.open("refusal")) {
-      Catalog catalog = new Catalog(connection, names);
+      SourceCatalog catalog = new SourceCatalog(connection, names);
       if (!refuseByName(connection, catalog, table, reason)) {
         catalog.announce(Notice.refusal(table.oid(), reason));
       }
@@ -50,8 +50,9 @@ final class Refuser {
    * makes sure that the refusal commits while the table that it names exists.
    */
   private static boolean refuseByName(
-      Connection connection, Catalog catalog, SourceTable table, String reason) {
-    String name = Names.identifier(table.schema()) + "." + Names.identifier(table.name());
+      Connection connection, SourceCatalog catalog, SourceTable table, String reason) {
+    String name =
+        InstalledNames.identifier(table.schema()) + "." + InstalledNames.identifier(table.name());
     try {
       Queries.inTransaction(
           connection,

@@ -1,19 +1,19 @@
 package io.icemirror.postgres.snapshot;
 
+import io.icemirror.core.control.SnapshotStatus;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.log.SnapshotStatus;
-import io.icemirror.core.model.Faults;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.runtime.Faults;
 import io.icemirror.core.runtime.Loop;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.config.SourceConfig;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.schema.Origin;
 import io.icemirror.postgres.snapshot.CopyBoard.PartId;
 import java.sql.SQLException;
@@ -40,14 +40,14 @@ public final class SnapshotCoordinator implements AutoCloseable {
   private static final String LOCK_NOT_AVAILABLE = "55P03";
   private static final String OUTRUN = "it is rewritten or rebuilt faster than it can be copied";
 
-  private final Names names;
+  private final InstalledNames names;
   private final String run;
   private final LogConfig log;
   private final Runnable onWork;
   private final SourceConfig config;
   private final Sessions sessions;
   private final CopyBoard board = new CopyBoard();
-  private final Setbacks setbacks = new Setbacks(System::nanoTime);
+  private final CopyFailures copyFailures = new CopyFailures(System::nanoTime);
   private final OpenSnapshots snapshots;
   private final Refuser refuser;
   private final Map<Integer, TableLog> seen = new HashMap<>();
@@ -60,13 +60,13 @@ public final class SnapshotCoordinator implements AutoCloseable {
   /** {@code onWork} is called, on the coordinator's thread, whenever there may be a new range. */
   public SnapshotCoordinator(
       String mirror, String run, SourceConfig config, LogConfig log, Runnable onWork) {
-    this.names = new Names(mirror);
+    this.names = new InstalledNames(mirror);
     this.run = run;
     this.log = log;
     this.onWork = onWork;
     this.config = config;
-    this.sessions = new Sessions(new Connector(mirror, config));
-    this.snapshots = new OpenSnapshots(board, new LockWatch(sessions, names), setbacks::excuse);
+    this.sessions = new Sessions(new PostgresConnector(mirror, config));
+    this.snapshots = new OpenSnapshots(board, new LockWatch(sessions, names), copyFailures::excuse);
     this.refuser = new Refuser(sessions, names);
   }
 
@@ -80,15 +80,12 @@ public final class SnapshotCoordinator implements AutoCloseable {
     board.finish(result);
   }
 
-  /** Works until the thread is interrupted. It outlives restarts of the job's tasks. */
-  public void run() throws InterruptedException {
-    try {
-      new Loop(
-              "snapshot coordinator", Duration.ofSeconds(5), () -> openLake().status(), this::round)
-          .run();
-    } finally {
-      closeLake();
-    }
+  /** Starts the loop, which outlives restarts of the job's tasks. */
+  public Loop start() {
+    return new Loop(
+            "snapshot coordinator", Duration.ofSeconds(5), () -> openLake().status(), this::round)
+        .finishingWith(this::closeLake)
+        .start();
   }
 
   private Duration round() throws InterruptedException {
@@ -122,10 +119,10 @@ public final class SnapshotCoordinator implements AutoCloseable {
     Map<Integer, Boolean> refused = new HashMap<>();
     for (PartId part : board.due()) {
       if (snapshots.isPostponed(part)) {
-        blocked(part.table(), board.lastFailure(part).orElse(OUTRUN), Setbacks.WAITING);
+        blocked(part.table(), board.lastFailure(part).orElse(OUTRUN), CopyFailures.WAITING);
       } else if (refused.computeIfAbsent(part.table(), table -> refuseIfExhausted(part))) {
         board.fail(part, "it is being refused");
-      } else if (snapshots.hasRoom(setbacks.holdsOthers(part.table()))) {
+      } else if (snapshots.hasRoom(copyFailures.holdsOthers(part.table()))) {
         due.add(part);
       }
     }
@@ -152,14 +149,14 @@ public final class SnapshotCoordinator implements AutoCloseable {
       wanted = state.run().equals(run) ? wantedParts() : Map.of();
       board.follow(state, wanted);
       if (!wasIdle || !wanted.isEmpty()) {
-        setbacks.follow(state);
+        copyFailures.follow(state);
       }
     }
     for (CopyBoard.News news : board.takeNews()) {
       if (news.obstacle() == null) {
-        setbacks.unblock(news.table());
+        copyFailures.unblock(news.table());
       } else {
-        blocked(news.table(), news.obstacle(), Setbacks.WAITING);
+        blocked(news.table(), news.obstacle(), CopyFailures.WAITING);
       }
     }
     snapshots.tend();
@@ -218,7 +215,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
         }
       }
     } catch (SQLException e) {
-      failToStart(due, MirrorException.describe(Connector.explain("start a snapshot", e)));
+      failToStart(due, MirrorException.describe(PostgresConnector.explain("start a snapshot", e)));
     } catch (MirrorException e) {
       failToStart(due, MirrorException.describe(e));
     }
@@ -231,14 +228,14 @@ public final class SnapshotCoordinator implements AutoCloseable {
     board.due().stream()
         .map(PartId::table)
         .distinct()
-        .forEach(table -> blocked(table, "it waits for " + blocker, Setbacks.WAITING));
+        .forEach(table -> blocked(table, "it waits for " + blocker, CopyFailures.WAITING));
     onWork.run();
     report(lake, blocker);
   }
 
   private void failToStart(List<PartId> due, String error) {
     due.forEach(part -> board.fail(part, error));
-    due.forEach(part -> blocked(part.table(), error, Setbacks.RETRYING));
+    due.forEach(part -> blocked(part.table(), error, CopyFailures.RETRYING));
   }
 
   private void plan(
@@ -249,7 +246,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
       board.start(
           part,
           RangePlanner.plan(snapshot, names, epoch, table, origin, part.part(), config),
-          setbacks.holdsOthers(part.table()));
+          copyFailures.holdsOthers(part.table()));
       onWork.run();
     } catch (MirrorException e) {
       board.fail(part, MirrorException.describe(e));
@@ -260,20 +257,20 @@ public final class SnapshotCoordinator implements AutoCloseable {
       Queries.execute(snapshot.connection(), "ROLLBACK TO planning");
     }
     if (obstacle == null) {
-      setbacks.tried(part.table(), snapshot.lsn());
+      copyFailures.tried(part.table(), snapshot.lsn());
     } else {
-      blocked(part.table(), obstacle, Setbacks.WAITING);
+      blocked(part.table(), obstacle, CopyFailures.WAITING);
     }
   }
 
   private void blocked(int table, String cause, Duration patience) {
-    if (setbacks.blocks(table, patience)) {
+    if (copyFailures.blocks(table, patience)) {
       refuse(table, cause);
     }
   }
 
   private boolean refuseIfExhausted(PartId part) {
-    return setbacks.isExhausted(part.table())
+    return copyFailures.isExhausted(part.table())
         && refuse(
             part.table(),
             board
@@ -286,7 +283,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
   private boolean refuse(int table, String cause) {
     boolean sent = refuser.refuse(Origin.of(state.table(table)).orElseThrow().table(), cause);
     if (sent) {
-      setbacks.forget(table);
+      copyFailures.forget(table);
     }
     return sent;
   }

@@ -8,10 +8,10 @@ import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TableState;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
-import io.icemirror.postgres.catalog.Catalog;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.schema.Origin;
 import io.icemirror.postgres.values.Extent;
 import io.icemirror.postgres.values.Extent.Mark;
@@ -37,10 +37,10 @@ final class Widener {
   private record Seen(long lsn, TableShape shape, Map<Integer, Extent> extents) {}
 
   private final Lake lake;
-  private final Names names;
+  private final InstalledNames names;
   private final Map<Integer, Seen> seen = new HashMap<>();
 
-  Widener(Lake lake, Names names) {
+  Widener(Lake lake, InstalledNames names) {
     this.lake = lake;
     this.names = names;
   }
@@ -98,7 +98,7 @@ final class Widener {
     // The mark came with the gauge, and the column may have lost it since.
     Map<Integer, Extent> measured = new HashMap<>(needs);
     measured.replaceAll((field, extent) -> extent.without(Mark.UNMEASURED));
-    new Catalog(connection, names)
+    new SourceCatalog(connection, names)
         .announce(Notice.of(new Notice.Needs(copy.leaf(), copy.table(), measured)));
     return Queries.first(
             connection, "SELECT (pg_current_wal_flush_lsn() - '0/0')::int8", row -> row.getLong(1))

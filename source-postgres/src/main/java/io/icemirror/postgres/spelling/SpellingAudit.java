@@ -1,11 +1,11 @@
 package io.icemirror.postgres.spelling;
 
 import io.icemirror.core.model.Column;
-import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Currency;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.catalog.Spelling;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -32,7 +32,7 @@ public final class SpellingAudit {
   /** The names with which a table's values agree, and what the log was last told of them. */
   private record Agreement(NameList names, Spelling spelling, @Nullable Spelling told) {}
 
-  private final Names names;
+  private final InstalledNames names;
   private final Currency currency;
   private final boolean triggers;
   private final Map<Integer, Agreement> agreements = new HashMap<>();
@@ -42,7 +42,7 @@ public final class SpellingAudit {
   private long vouchedLsn;
   private long lookLsn;
 
-  public SpellingAudit(Names names, Currency currency, boolean triggers) {
+  public SpellingAudit(InstalledNames names, Currency currency, boolean triggers) {
     this.names = names;
     this.currency = currency;
     this.triggers = triggers;
@@ -183,7 +183,7 @@ public final class SpellingAudit {
     if (stale.get() || renamed || sawDrop || told == null || !told.servesFor(spelling)) {
       Spelling logged = table.tracked().origin().spelling();
       long since = last != null ? last.spelling().lsn() : logged != null ? logged.lsn() : 0;
-      new Catalog(connection, names)
+      new SourceCatalog(connection, names)
           .announce(
               Notice.of(
                   new Spelling.Check(

@@ -1,8 +1,8 @@
 package io.icemirror.postgres.spelling;
 
-import io.icemirror.postgres.catalog.Catalog;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
 import io.icemirror.postgres.catalog.StoredText;
 import java.sql.Connection;
@@ -31,15 +31,16 @@ final class WordScan {
   private record Storage(long fileNode, long pages) {}
 
   private final Connection connection;
-  private final Catalog catalog;
+  private final SourceCatalog catalog;
   private final SpelledTable table;
   private final Consumer<String> words;
   private long fileNode;
   private long pages;
 
-  WordScan(Connection connection, Names names, SpelledTable table, Consumer<String> words) {
+  WordScan(
+      Connection connection, InstalledNames names, SpelledTable table, Consumer<String> words) {
     this.connection = connection;
-    this.catalog = new Catalog(connection, names);
+    this.catalog = new SourceCatalog(connection, names);
     this.table = table;
     this.words = words;
   }
@@ -77,7 +78,7 @@ final class WordScan {
     }
     String columns =
         table.columns().stream()
-            .map(column -> Names.identifier(Objects.requireNonNull(column.sourceName())))
+            .map(column -> InstalledNames.identifier(Objects.requireNonNull(column.sourceName())))
             .collect(Collectors.joining(", "));
     Queries.execute(connection, "SET LOCAL row_security = off");
     Queries.list(

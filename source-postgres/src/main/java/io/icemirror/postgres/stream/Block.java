@@ -1,7 +1,8 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.core.commit.BlockHeader;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
+import io.icemirror.postgres.rows.RelationLayout;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;

@@ -3,7 +3,7 @@ package io.icemirror.postgres.stream;
 import io.icemirror.core.commit.BlockHeader;
 import io.icemirror.core.commit.Report;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.rows.ChangeWriter;
 import io.icemirror.postgres.rows.RelationLayout;
 import io.icemirror.postgres.values.Codecs;

@@ -1,18 +1,18 @@
 package io.icemirror.postgres.stream;
 
+import io.icemirror.core.control.StatusBoard;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.StatusBoard;
-import io.icemirror.core.model.Backoff;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
+import io.icemirror.core.runtime.Backoff;
 import io.icemirror.core.runtime.Loop;
-import io.icemirror.postgres.catalog.Catalog;
 import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.connect.MoneyLocale;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.install.Installer;
 import io.icemirror.postgres.install.Publication;
 import io.icemirror.postgres.schema.SchemaTracker.Known;
@@ -49,14 +49,14 @@ final class CatalogWatcher {
 
   private final StreamSettings settings;
   private final Monitor monitor;
-  private final Claim.Installation installation;
+  private final SlotTakeover.Installation installation;
   private final Currency currency;
   private final Sessions sessions;
   private final SpellingWatcher spellings;
   private final CatalogSession session;
   private final CatalogSession guardSession;
   private final CatalogSession probeSession;
-  private final Probations probations;
+  private final RefusalRetries probations;
   private final Loop loop;
   private final List<Loop> loops;
   private final Backoff lockBackoff = new Backoff(WITH_TRIGGERS);
@@ -71,7 +71,11 @@ final class CatalogWatcher {
   private int lockFailures;
 
   CatalogWatcher(
-      StreamSettings settings, Sessions sessions, Lake lake, Monitor monitor, Claim.Granted claim) {
+      StreamSettings settings,
+      Sessions sessions,
+      Lake lake,
+      Monitor monitor,
+      SlotTakeover.Granted claim) {
     StatusBoard board = lake.status();
     this.settings = settings;
     this.monitor = monitor;
@@ -83,7 +87,7 @@ final class CatalogWatcher {
     session = new CatalogSession(sessions, "catalog");
     guardSession = new CatalogSession(sessions, "identities");
     probeSession = new CatalogSession(sessions, "probe");
-    probations = new Probations(settings, onProbation());
+    probations = new RefusalRetries(settings, onProbation());
     loop = new Loop("catalog watcher", WITH_TRIGGERS, () -> board, this::round);
     loops =
         List.of(
@@ -131,7 +135,7 @@ final class CatalogWatcher {
       return triggers ? WITH_TRIGGERS : WITHOUT_TRIGGERS;
     } catch (SQLException e) {
       lookWanted.set(true);
-      throw Connector.explain("look for new and changed tables", e);
+      throw PostgresConnector.explain("look for new and changed tables", e);
     }
   }
 
@@ -150,19 +154,19 @@ final class CatalogWatcher {
       }
       return GUARD_INTERVAL;
     } catch (SQLException e) {
-      throw Connector.explain("look for published tables without a replica identity", e);
+      throw PostgresConnector.explain("look for published tables without a replica identity", e);
     }
   }
 
   private Duration probe() {
     try {
       for (Tracked table : probations.due(onProbation())) {
-        Connector.allowSilence(probeSession.get());
+        PostgresConnector.allowSilence(probeSession.get());
         probations.probe(probeSession.get(), table);
       }
       return WITHOUT_TRIGGERS;
     } catch (SQLException e) {
-      throw Connector.explain("probe a refused table", e);
+      throw PostgresConnector.explain("probe a refused table", e);
     } finally {
       probeSession.release();
     }
@@ -185,7 +189,7 @@ final class CatalogWatcher {
               "The database's lc_monetary has changed. The job will start again, and copy the tables whose amounts now read differently.");
       return false;
     }
-    Catalog catalog = new Catalog(connection, settings.names());
+    SourceCatalog catalog = new SourceCatalog(connection, settings.names());
     boolean wanted = lookWanted.getAndSet(false);
     List<Known> tables = due.isEmpty() ? known : withReadmitted(connection, known);
     // A right can be granted through a role, which the fingerprint does not cover.
@@ -198,7 +202,7 @@ final class CatalogWatcher {
     String fingerprint = catalog.fingerprint();
     if (wanted || !fingerprint.equals(settledFingerprint)) {
       settledFingerprint = "";
-      Survey survey = survey(connection, tables);
+      CatalogComparison survey = survey(connection, tables);
       if (survey == null || survey.busy()) {
         lockFailures++;
         return false;
@@ -245,9 +249,10 @@ final class CatalogWatcher {
    * Mends what the job may, and announces all differences. Returns null if the stream must start
    * anew.
    */
-  private @Nullable Survey survey(Connection connection, List<Known> tables) throws SQLException {
+  private @Nullable CatalogComparison survey(Connection connection, List<Known> tables)
+      throws SQLException {
     Installer installer = new Installer(connection, settings.names(), settings.source());
-    if (!Claim.Installation.of(installer).equals(installation)) {
+    if (!SlotTakeover.Installation.of(installer).equals(installation)) {
       verdict =
           new MirrorException(
               Kind.PASSING,
@@ -258,22 +263,22 @@ final class CatalogWatcher {
     List<String> warnings = new ArrayList<>();
     boolean mayMend = settings.source().manage() && restoreObjects(installer, warnings);
     triggers = installer.hasTriggers();
-    new Catalog(connection, settings.names()).refreshIdentities();
+    new SourceCatalog(connection, settings.names()).refreshIdentities();
     if (!looked
         && tables.stream()
             .flatMap(table -> table.table().table().leaves().stream())
             .anyMatch(leaf -> leaf.entries() == null)) {
       // Format 1 recorded no entries, so only a look before any mending can find a table left out.
-      new Survey(connection, settings, currency, Publication.Outcome.NOTHING)
+      new CatalogComparison(connection, settings, currency, Publication.Outcome.NOTHING)
           .announceDifferences(tables);
     }
     looked = true;
     Duration lockTimeout =
         lockFailures % (SHORT_LOCKS_IN_A_ROW + 1) == SHORT_LOCKS_IN_A_ROW
             ? LONG_LOCK
-            : Survey.SHORT_LOCK;
-    Survey survey =
-        new Survey(
+            : CatalogComparison.SHORT_LOCK;
+    CatalogComparison survey =
+        new CatalogComparison(
             connection,
             settings,
             currency,

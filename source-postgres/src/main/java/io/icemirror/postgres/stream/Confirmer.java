@@ -1,7 +1,7 @@
 package io.icemirror.postgres.stream;
 
-import io.icemirror.core.model.Faults;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Faults;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.slf4j.Logger;

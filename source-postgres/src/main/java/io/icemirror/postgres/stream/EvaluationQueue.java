@@ -1,6 +1,6 @@
 package io.icemirror.postgres.stream;
 
-import io.icemirror.postgres.expression.Evaluator;
+import io.icemirror.postgres.expression.PostgresEvaluator;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.IdentityHashMap;
@@ -24,9 +24,9 @@ final class EvaluationQueue implements AutoCloseable {
 
   private static final long LONGEST_WAIT_MILLIS = 100;
 
-  private final Dispatcher dispatcher;
+  private final MessageDispatcher dispatcher;
   private final BlockCutter cutter;
-  private final Evaluator evaluator;
+  private final PostgresEvaluator evaluator;
   private final SideThread thread;
   private final Queue<Entry> entries = new ArrayDeque<>();
   private final Map<Route, RouteBatch> batches = new IdentityHashMap<>();
@@ -37,7 +37,10 @@ final class EvaluationQueue implements AutoCloseable {
   private boolean inTransaction;
 
   EvaluationQueue(
-      Dispatcher dispatcher, BlockCutter cutter, Evaluator evaluator, KeepAlive keepAlive) {
+      MessageDispatcher dispatcher,
+      BlockCutter cutter,
+      PostgresEvaluator evaluator,
+      KeepAlive keepAlive) {
     this.dispatcher = dispatcher;
     this.cutter = cutter;
     this.evaluator = evaluator;
@@ -82,7 +85,7 @@ final class EvaluationQueue implements AutoCloseable {
   /** Takes a row of a route. One with values outside its message does not wait. */
   void row(Route route, byte[] message, List<byte[]> outside)
       throws SQLException, InterruptedException {
-    if (route.recipe() != null) {
+    if (route.evaluationPlan() != null) {
       PendingRow row = new PendingRow(route, new RowMessage(message, outside), xid);
       batches.computeIfAbsent(route, each -> new RouteBatch(evaluator, each)).add(row);
       enqueue(new Entry(message, row));
@@ -137,7 +140,7 @@ final class EvaluationQueue implements AutoCloseable {
   }
 
   /** Returns the dispatcher, once it has had all that is queued. */
-  Dispatcher drained() throws SQLException, InterruptedException {
+  MessageDispatcher drained() throws SQLException, InterruptedException {
     drain();
     return dispatcher;
   }

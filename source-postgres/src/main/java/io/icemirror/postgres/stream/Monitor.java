@@ -1,15 +1,15 @@
 package io.icemirror.postgres.stream;
 
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.CaptureStatus;
 import io.icemirror.core.control.Lag;
 import io.icemirror.core.control.Watermarks;
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.CaptureStatus;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.runtime.Loop;
 import io.icemirror.postgres.catalog.Sessions;
-import io.icemirror.postgres.config.Selection;
+import io.icemirror.postgres.config.TableSelection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -37,7 +37,7 @@ final class Monitor {
 
   private final StreamSettings settings;
   private final Lake lake;
-  private final Selection selection;
+  private final TableSelection selection;
   private final SourceSampler sampler;
   private final Loop sampling;
   private final Loop following;
@@ -60,7 +60,7 @@ final class Monitor {
   Monitor(StreamSettings settings, Lake lake, Sessions sessions) {
     this.settings = settings;
     this.lake = lake;
-    this.selection = Selection.of(settings.source());
+    this.selection = TableSelection.of(settings.source());
     this.sampler = new SourceSampler(settings.names(), sessions);
     this.sampling = new Loop("source sampler", LONGEST_PAUSE, lake::status, sampler::round);
     this.following = new Loop("monitor", LONGEST_PAUSE, lake::status, this::follow);

@@ -1,13 +1,13 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.catalog.TextConverter;
-import io.icemirror.postgres.connect.Connector;
 import io.icemirror.postgres.connect.CopyStream;
 import io.icemirror.postgres.connect.KeepAliveSockets;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.connect.ReadAheadSocket;
 import io.icemirror.postgres.install.Slot;
 import io.icemirror.postgres.rows.RowLimit;
@@ -39,7 +39,7 @@ final class ReplicationChannel {
   /** The type and the length that come before each message. */
   private static final int FRAME_BYTES = 5;
 
-  /** The lock by which {@link Claim} keeps other jobs away from the slot. */
+  /** The lock by which {@link SlotTakeover} keeps other jobs away from the slot. */
   private static final String LOCK = "(hashtext('@schema@'), 0)";
 
   private static final long SLOT_POLL_MILLIS = 10;
@@ -50,7 +50,7 @@ final class ReplicationChannel {
   private record Link(Connection connection, @Nullable ReadAheadSocket socket, CopyStream data) {}
 
   private final Sessions sessions;
-  private @Nullable Names names;
+  private @Nullable InstalledNames names;
   private Link link;
   private @Nullable CopyDual stream;
   private @Nullable TextConverter converter;
@@ -94,7 +94,7 @@ final class ReplicationChannel {
   }
 
   /** Takes the slot, and asks for the transactions whose commit starts at this LSN or later. */
-  void start(Names mirror, long lsn) throws SQLException {
+  void start(InstalledNames mirror, long lsn) throws SQLException {
     names = mirror;
     // Held shared, the lock still keeps other jobs out, and can pass to our next connection.
     Queries.execute(
@@ -127,7 +127,7 @@ final class ReplicationChannel {
   void restartAndAdvance(long lsn, long confirmed) throws SQLException, InterruptedException {
     reconnect(lsn);
     int silence = connection().getNetworkTimeout();
-    Connector.allowSilence(connection());
+    PostgresConnector.allowSilence(connection());
     Queries.text(
         connection(),
         "SELECT pg_replication_slot_advance(slot_name, greatest(confirmed_flush_lsn, ?::pg_lsn)) FROM pg_replication_slots WHERE slot_name = ?",
@@ -137,7 +137,7 @@ final class ReplicationChannel {
     stream(lsn, false);
   }
 
-  private Names names() {
+  private InstalledNames names() {
     return Objects.requireNonNull(names, "The stream has not been started");
   }
 

@@ -2,12 +2,12 @@ package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.Comments;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
+import io.icemirror.postgres.expression.EvaluationPlan;
 import io.icemirror.postgres.expression.Formula;
-import io.icemirror.postgres.expression.Recipe;
 import io.icemirror.postgres.expression.RowFilter;
 import io.icemirror.postgres.rows.RelationLayout;
 import io.icemirror.postgres.rows.RowGauge;
@@ -38,7 +38,7 @@ record Route(
     RelationLayout layout,
     byte[] layoutJson,
     RowGauge gauge,
-    @Nullable Recipe recipe,
+    @Nullable EvaluationPlan evaluationPlan,
     boolean identifiesRows) {
   /**
    * Returns the route; empty unless the relation has exactly the described columns, but for
@@ -61,14 +61,15 @@ record Route(
     if (!lacking.isEmpty()) {
       return Optional.empty();
     }
-    Recipe recipe =
-        Recipe.of(
+    EvaluationPlan evaluationPlan =
+        EvaluationPlan.of(
             streamed.oid(),
             formulas,
             name ->
                 table.origin().fieldOf(Objects.requireNonNull(described.get(name)).number()) != 0,
             filter);
-    Messages.Relation relation = recipe == null ? streamed : completed(streamed, recipe, described);
+    Messages.Relation relation =
+        evaluationPlan == null ? streamed : completed(streamed, evaluationPlan, described);
     List<Integer> fields = new ArrayList<>();
 
     TableShape shape = table.shape();
@@ -114,14 +115,14 @@ record Route(
             layout,
             Json.bytes(layout),
             gauge,
-            recipe,
+            evaluationPlan,
             byKey || (relation.fullIdentity() && (shape.wholeRows() || !shape.key().isEmpty()))));
   }
 
   private static Messages.Relation completed(
-      Messages.Relation streamed, Recipe recipe, Map<String, Attribute> described) {
+      Messages.Relation streamed, EvaluationPlan evaluationPlan, Map<String, Attribute> described) {
     List<Messages.Field> fields = new ArrayList<>(streamed.fields());
-    for (Formula output : recipe.outputs()) {
+    for (Formula output : evaluationPlan.outputs()) {
       Attribute column = Objects.requireNonNull(described.get(output.column()));
       fields.add(
           new Messages.Field(
@@ -142,6 +143,6 @@ record Route(
   }
 
   boolean hidesRows() {
-    return recipe != null && recipe.filter().hidesRows();
+    return evaluationPlan != null && evaluationPlan.filter().hidesRows();
   }
 }

@@ -1,9 +1,9 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.postgres.expression.BatchQuery.Answer;
-import io.icemirror.postgres.expression.Evaluator;
-import io.icemirror.postgres.expression.Evaluator.TooSlowException;
-import io.icemirror.postgres.expression.Recipe;
+import io.icemirror.postgres.expression.EvaluationPlan;
+import io.icemirror.postgres.expression.PostgresEvaluator;
+import io.icemirror.postgres.expression.PostgresEvaluator.TooSlowException;
 import io.icemirror.postgres.expression.UnusableExpressionException;
 import io.icemirror.postgres.stream.PendingRow.Evaluation;
 import java.sql.SQLException;
@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
 final class RouteBatch {
   private static final int QUESTION_CHARS = 4 << 20;
 
-  private final Evaluator evaluator;
+  private final PostgresEvaluator evaluator;
   private final Route route;
-  private final Recipe recipe;
+  private final EvaluationPlan evaluationPlan;
   private final Queue<PendingRow> unasked = new ArrayDeque<>();
   private final Queue<PendingRow> asked = new ArrayDeque<>();
   private final List<Evaluation> open = new ArrayList<>();
-  private @Nullable Questioner questioner;
+  private @Nullable EvaluationRequests requests;
 
-  RouteBatch(Evaluator evaluator, Route route) {
+  RouteBatch(PostgresEvaluator evaluator, Route route) {
     this.evaluator = evaluator;
     this.route = route;
-    this.recipe = Objects.requireNonNull(route.recipe());
+    this.evaluationPlan = Objects.requireNonNull(route.evaluationPlan());
   }
 
   void add(PendingRow row) {
@@ -39,13 +39,13 @@ final class RouteBatch {
   /** Settles more changes, from the first on. After a failure of the query, all have failed. */
   void evaluateSome() throws SQLException {
     try {
-      ask(evaluator.advisedRows(recipe));
+      ask(evaluator.advisedRows(evaluationPlan));
       if (!open.isEmpty()) {
         List<Answer> answers =
             evaluator.answer(
-                recipe,
+                evaluationPlan,
                 open.stream()
-                    .limit(evaluator.advisedRows(recipe))
+                    .limit(evaluator.advisedRows(evaluationPlan))
                     .map(evaluation -> evaluation.question)
                     .toList());
         for (int i = 0; i < answers.size(); i++) {
@@ -64,15 +64,17 @@ final class RouteBatch {
   }
 
   private void ask(int most) throws SQLException, UnusableExpressionException, TooSlowException {
-    if (questioner == null) {
-      questioner = new Questioner(evaluator, route, recipe, evaluator.prepare(recipe));
+    if (requests == null) {
+      requests =
+          new EvaluationRequests(
+              evaluator, route, evaluationPlan, evaluator.prepare(evaluationPlan));
     }
     long chars = open.stream().mapToLong(RouteBatch::chars).sum();
     while (!unasked.isEmpty() && open.size() < most && chars < QUESTION_CHARS) {
       PendingRow row = unasked.remove();
       asked.add(row);
       try {
-        questioner.ask(row);
+        requests.ask(row);
       } catch (RowRewriter.UnreadableException e) {
         row.failure = e.getMessage();
       }

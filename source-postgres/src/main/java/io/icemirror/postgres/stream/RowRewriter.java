@@ -62,7 +62,7 @@ final class RowRewriter {
     Map<Integer, Column> byField = new HashMap<>();
     layout.shape().columns().forEach(column -> byField.put(column.id(), column));
     layout.fields().forEach(field -> columns.add(byField.get(field)));
-    Set<String> read = route.recipe() == null ? Set.of() : route.recipe().mayRead();
+    Set<String> read = route.evaluationPlan() == null ? Set.of() : route.evaluationPlan().mayRead();
     for (int place = 0; place < columns.size(); place++) {
       inputs.set(place, read.contains(route.relation().fields().get(place).name()));
     }

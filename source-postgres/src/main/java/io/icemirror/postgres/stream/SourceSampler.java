@@ -1,10 +1,10 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.install.Slot;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -41,7 +41,7 @@ final class SourceSampler {
   private record Sample(
       long time, long lsn, long serverTime, long pageBytes, boolean countsUsAsStandby) {}
 
-  private final Names names;
+  private final InstalledNames names;
   private final Sessions sessions;
 
   // Guarded by this.
@@ -55,7 +55,7 @@ final class SourceSampler {
   private @Nullable Connection connection;
   private long slotSeenAt;
 
-  SourceSampler(Names names, Sessions sessions) {
+  SourceSampler(InstalledNames names, Sessions sessions) {
     this.names = names;
     this.sessions = sessions;
   }
@@ -112,7 +112,7 @@ final class SourceSampler {
       sample();
       lookAtSlot();
     } catch (SQLException e) {
-      throw Connector.explain("see how far Postgres has come", e);
+      throw PostgresConnector.explain("see how far Postgres has come", e);
     }
     return INTERVAL;
   }

@@ -4,11 +4,11 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableState;
 import io.icemirror.core.runtime.Loop;
-import io.icemirror.postgres.catalog.Catalog;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Sessions;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.catalog.SourceCatalog;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.schema.SchemaTracker.Known;
 import io.icemirror.postgres.spelling.SpelledTable;
 import io.icemirror.postgres.spelling.SpellingAudit;
@@ -39,7 +39,7 @@ final class SpellingWatcher {
    */
   private record Subjects(List<Known> known, List<SpelledTable> tables, Set<Integer> sawDrop) {}
 
-  private final Names names;
+  private final InstalledNames names;
   private final Lake lake;
   private final SpellingAudit audit;
   private final CatalogSession session;
@@ -47,7 +47,7 @@ final class SpellingWatcher {
   private final Set<Notice.Marker> markers = ConcurrentHashMap.newKeySet();
   private volatile Subjects subjects = new Subjects(List.of(), List.of(), new HashSet<>());
 
-  SpellingWatcher(Names names, Sessions sessions, Lake lake, SpellingAudit audit) {
+  SpellingWatcher(InstalledNames names, Sessions sessions, Lake lake, SpellingAudit audit) {
     this.names = names;
     this.lake = lake;
     this.audit = audit;
@@ -102,13 +102,13 @@ final class SpellingWatcher {
       due.forEach(markers::remove);
       return Collections.min(List.of(LONGEST_REST, INTERVAL.plus(rest)));
     } catch (SQLException e) {
-      throw Connector.explain("look for renamed objects that values name", e);
+      throw PostgresConnector.explain("look for renamed objects that values name", e);
     }
   }
 
   private void send(Connection connection, Collection<Notice.Marker> due) throws SQLException {
     for (Notice.Marker marker : due) {
-      new Catalog(connection, names).announce(Notice.of(marker));
+      new SourceCatalog(connection, names).announce(Notice.of(marker));
     }
   }
 }

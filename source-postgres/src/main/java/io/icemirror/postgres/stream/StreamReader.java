@@ -3,15 +3,16 @@ package io.icemirror.postgres.stream;
 import io.icemirror.core.commit.Fence;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.LogMovedException;
-import io.icemirror.core.model.Backoff;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
+import io.icemirror.core.runtime.Backoff;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.runtime.Loop;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
-import io.icemirror.postgres.connect.Connector;
-import io.icemirror.postgres.expression.Evaluator;
+import io.icemirror.postgres.connect.PostgresConnector;
+import io.icemirror.postgres.expression.PostgresEvaluator;
 import io.icemirror.postgres.rows.ChangeWriter;
 import io.icemirror.postgres.rows.RowLimit;
 import java.io.IOException;
@@ -52,7 +53,7 @@ public final class StreamReader implements AutoCloseable {
   public StreamReader(StreamSettings settings, BlockSink sink) {
     this.settings = settings;
     this.sink = sink;
-    this.sessions = new Sessions(new Connector(settings.mirror(), settings.source()));
+    this.sessions = new Sessions(new PostgresConnector(settings.mirror(), settings.source()));
   }
 
   /** Returns only by an exception. To stop it, close the reader and interrupt the thread. */
@@ -84,7 +85,7 @@ public final class StreamReader implements AutoCloseable {
     sessions.close();
   }
 
-  private Claim.Granted claim(Lake lake, Monitor watching) throws InterruptedException {
+  private SlotTakeover.Granted claim(Lake lake, Monitor watching) throws InterruptedException {
     Backoff backoff = new Backoff(LONGEST_PAUSE);
     while (true) {
       Connection connection = null;
@@ -94,7 +95,7 @@ public final class StreamReader implements AutoCloseable {
         connection = sessions.open("setup");
         Queries.execute(connection, "SET jit = off");
         channel = new ReplicationChannel(sessions);
-        return new Claim(settings, lake, connection, channel, watching).take();
+        return new SlotTakeover(settings, lake, connection, channel, watching).take();
       } catch (SQLException | MirrorException | LogMovedException e) {
         Sessions.abort(channel == null ? null : channel.connection());
         MirrorException failure = explain("start the stream", e);
@@ -106,7 +107,7 @@ public final class StreamReader implements AutoCloseable {
       } finally {
         Sessions.end(connection);
       }
-      backoff.pause();
+      backoff.pause(Clock.SYSTEM);
     }
   }
 
@@ -114,7 +115,7 @@ public final class StreamReader implements AutoCloseable {
     if (failure instanceof MirrorException known) {
       return known;
     } else if (failure instanceof SQLException refusal) {
-      return Connector.explain(doing, refusal);
+      return PostgresConnector.explain(doing, refusal);
     } else if (failure instanceof OutOfMemoryError) {
       return new MirrorException(
           Kind.NEEDS_ACTION,
@@ -163,7 +164,7 @@ public final class StreamReader implements AutoCloseable {
     private final BlockCutter cutter;
     private final LargeRowWriter largeRows;
     private final EvaluationQueue queue;
-    private final Intake intake;
+    private final MessageIntake intake;
     private final Confirmer confirmer;
     private final long epoch;
     private final long silenceMillis;
@@ -173,7 +174,7 @@ public final class StreamReader implements AutoCloseable {
     private long flushedAt;
     private long reportedAt;
 
-    Reading(Claim.Granted claim, Lake lake, Monitor watching) throws SQLException {
+    Reading(SlotTakeover.Granted claim, Lake lake, Monitor watching) throws SQLException {
       this.channel = claim.channel();
       this.watching = watching;
       watcher = new CatalogWatcher(settings, sessions, lake, watching, claim);
@@ -181,14 +182,15 @@ public final class StreamReader implements AutoCloseable {
       largeRows =
           new LargeRowWriter(new ChangeWriter(lake, epoch, settings.codecs()), this::keepAlive);
       cutter = new BlockCutter(epoch, claim.state().endLsn(), this::emit, largeRows);
-      Dispatcher dispatcher = new Dispatcher(settings, sessions, claim.tracker(), cutter, watcher);
+      MessageDispatcher dispatcher =
+          new MessageDispatcher(settings, sessions, claim.tracker(), cutter, watcher);
       queue =
           new EvaluationQueue(
               dispatcher,
               cutter,
-              new Evaluator(sessions, settings.names(), RowLimit.GROWING_VALUE_BYTES),
+              new PostgresEvaluator(sessions, settings.names(), RowLimit.GROWING_VALUE_BYTES),
               this::keepAlive);
-      intake = new Intake(channel, dispatcher, queue, cutter, this::keepAlive);
+      intake = new MessageIntake(channel, dispatcher, queue, cutter, this::keepAlive);
       confirmer = new Confirmer(channel, watching);
       int timeout = channel.connection().getNetworkTimeout();
       silenceMillis = timeout == 0 ? Long.MAX_VALUE : timeout;

@@ -1,8 +1,8 @@
 package io.icemirror.postgres.stream;
 
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.TargetLimits;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.values.Codecs;
 import java.io.Serializable;
@@ -15,8 +15,8 @@ import java.io.Serializable;
 public record StreamSettings(
     String mirror, String run, SourceConfig source, LogConfig log, TargetLimits limits)
     implements Serializable {
-  Names names() {
-    return new Names(mirror);
+  InstalledNames names() {
+    return new InstalledNames(mirror);
   }
 
   /** Reads the hash key anew. */

@@ -2,10 +2,10 @@ package io.icemirror.postgres.values;
 
 import io.icemirror.core.log.parquet.Cells;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
+import io.icemirror.core.runtime.Secret;
 import io.icemirror.postgres.values.Reading.Mode;
 import java.math.BigDecimal;
 import java.util.Optional;

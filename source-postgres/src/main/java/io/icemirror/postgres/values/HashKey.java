@@ -1,7 +1,7 @@
 package io.icemirror.postgres.values;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;

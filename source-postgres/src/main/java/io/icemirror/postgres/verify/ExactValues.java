@@ -7,9 +7,9 @@ import static io.icemirror.postgres.verify.ValueSql.when;
 
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
-import io.icemirror.core.verify.Cell;
 import io.icemirror.postgres.values.PgType;
 import io.icemirror.postgres.verify.ValueSql.Ends;
+import io.icemirror.targetsql.verify.ComparedValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +22,7 @@ import java.util.function.UnaryOperator;
  * @param select gives a query for an item of all the table's rows
  */
 record ExactValues(TargetLimits limits, UnaryOperator<String> select) {
-  Cell of(String value, PgType source, ValueType type) {
+  ComparedValue of(String value, PgType source, ValueType type) {
     List<String> unheld = new ArrayList<>();
     String cell;
     if (type.list()) {
@@ -38,7 +38,7 @@ record ExactValues(TargetLimits limits, UnaryOperator<String> select) {
               unheld.add(hasBoth(value, type, ends.lowest(), "'-infinity'"));
               unheld.add(hasBoth(value, type, ends.highest(), "'infinity'"));
             });
-    return new Cell(cell, unheld.isEmpty() ? null : String.join(" OR ", unheld));
+    return new ComparedValue(cell, unheld.isEmpty() ? null : String.join(" OR ", unheld));
   }
 
   private String single(String value, PgType source, ValueType type) {

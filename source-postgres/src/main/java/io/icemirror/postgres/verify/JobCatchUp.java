@@ -1,9 +1,9 @@
 package io.icemirror.postgres.verify;
 
+import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.control.Goal;
-import io.icemirror.core.log.ApplyStatus;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Request;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.postgres.PostgresAdmin;

@@ -1,7 +1,7 @@
 package io.icemirror.postgres.verify;
 
 import io.icemirror.core.model.ValueType;
-import io.icemirror.core.sql.Digests;
+import io.icemirror.targetsql.rows.Digests;
 import java.util.function.UnaryOperator;
 
 /** Postgres's spelling of a checksum's parts. */

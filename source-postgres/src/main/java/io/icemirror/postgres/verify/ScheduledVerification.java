@@ -1,12 +1,13 @@
 package io.icemirror.postgres.verify;
 
-import io.icemirror.core.apply.TargetFactory;
+import io.icemirror.core.control.VerifyStatus;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.VerifyStatus;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.runtime.Loop;
-import io.icemirror.core.verify.Verdict;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.sql.session.UserSql;
+import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.targetsql.verify.Verdict;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -36,16 +37,24 @@ public final class ScheduledVerification implements AutoCloseable {
   private final Lake lake;
   private final String run;
   private final SourceConfig source;
-  private final TargetFactory target;
+  private final SqlTargetFactory factory;
+  private final UserSql target;
   private final Duration interval;
   private final Loop loop;
-  private final long startedAt = System.currentTimeMillis();
+  private final long startedAt;
 
   private volatile @Nullable VerifyStatus last;
 
   /** Starts the schedule. It verifies only while the log's epoch belongs to the run. */
   public ScheduledVerification(
-      Lake lake, String run, SourceConfig source, TargetFactory target, Duration interval) {
+      Lake lake,
+      String run,
+      SourceConfig source,
+      SqlTargetFactory factory,
+      UserSql target,
+      Duration interval) {
+    this.factory = factory;
+    this.startedAt = lake.clock().millis();
     this.lake = lake;
     this.run = run;
     this.source = source;
@@ -61,7 +70,7 @@ public final class ScheduledVerification implements AutoCloseable {
 
   /** Returns for how long a verification has been due without having ended. */
   public Duration overdue() {
-    return Duration.ofMillis(Math.max(0, System.currentTimeMillis() - dueAt()));
+    return Duration.ofMillis(Math.max(0, lake.clock().millis() - dueAt()));
   }
 
   private long dueAt() {
@@ -72,7 +81,7 @@ public final class ScheduledVerification implements AutoCloseable {
 
   private Duration round() throws InterruptedException {
     last = lake.status().read(VerifyStatus.PART, VerifyStatus.class).orElse(null);
-    long early = dueAt() - System.currentTimeMillis();
+    long early = dueAt() - lake.clock().millis();
     if (early > 0) {
       return Duration.ofMillis(early);
     }
@@ -99,13 +108,18 @@ public final class ScheduledVerification implements AutoCloseable {
 
   private Verification verification(Findings findings) {
     return new Verification(
-        lake, source, target, new JobCatchUp(lake, source, PATIENCE_IN_SNAPSHOT), findings);
+        lake,
+        source,
+        factory,
+        target,
+        new JobCatchUp(lake, source, PATIENCE_IN_SNAPSHOT),
+        findings);
   }
 
   private void report(Findings found, boolean repairing, List<String> repaired) {
     VerifyStatus status =
         new VerifyStatus(
-            System.currentTimeMillis(),
+            lake.clock().millis(),
             found.equal.size(),
             found.different,
             repairing,

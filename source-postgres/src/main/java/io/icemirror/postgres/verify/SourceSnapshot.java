@@ -2,13 +2,13 @@ package io.icemirror.postgres.verify;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.config.SourceConfig;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.expression.CheckedFilter;
-import io.icemirror.postgres.expression.Failures;
+import io.icemirror.postgres.expression.EvaluationFailures;
 import io.icemirror.postgres.expression.RowFilter;
 import io.icemirror.postgres.expression.UnusableExpressionException;
 import io.icemirror.postgres.snapshot.ExportedSnapshot;
@@ -63,17 +63,18 @@ public final class SourceSnapshot implements AutoCloseable {
    */
   public static SourceSnapshot take(String mirror, SourceConfig config, Consumer<String> waiting)
       throws InterruptedException {
-    Sessions sessions = new Sessions(new Connector(mirror, config));
+    Sessions sessions = new Sessions(new PostgresConnector(mirror, config));
     boolean watched = false;
     try {
       SourceSnapshot taken =
-          new SourceSnapshot(sessions, ExportedSnapshot.take(sessions, new Names(mirror), waiting));
+          new SourceSnapshot(
+              sessions, ExportedSnapshot.take(sessions, new InstalledNames(mirror), waiting));
       taken.adopt(taken.snapshot.connection());
       taken.watch(sessions.open("verify"));
       watched = true;
       return taken;
     } catch (SQLException e) {
-      throw Connector.explain("take a snapshot to compare with", e);
+      throw PostgresConnector.explain("take a snapshot to compare with", e);
     } finally {
       if (!watched) {
         sessions.close();
@@ -82,7 +83,7 @@ public final class SourceSnapshot implements AutoCloseable {
   }
 
   private void adopt(Connection reader) throws SQLException {
-    Connector.allowSilence(reader);
+    PostgresConnector.allowSilence(reader);
     Queries.execute(reader, "SET LOCAL lock_timeout = '2s'; SAVEPOINT unlocked");
     readers.put(
         Integer.valueOf(Queries.text(reader, "SELECT pg_backend_pid()").orElseThrow()), reader);
@@ -139,7 +140,7 @@ public final class SourceSnapshot implements AutoCloseable {
             MirrorException.Kind.PASSING,
             "The comparison gave way to a statement such as CREATE INDEX CONCURRENTLY. Verify again when that is done.",
             failure)
-        : Connector.explain("read " + table, failure);
+        : PostgresConnector.explain("read " + table, failure);
   }
 
   /** The way to one table's rows. */
@@ -174,7 +175,7 @@ public final class SourceSnapshot implements AutoCloseable {
       } catch (SQLException e) {
         // A filter's error can quote a hidden row, and a generated column's a hidden input.
         boolean mayQuote = hasOwnConnection() || String.valueOf(e.getSQLState()).startsWith("22");
-        throw explain(table, mayQuote ? Failures.withoutValues(e) : e);
+        throw explain(table, mayQuote ? EvaluationFailures.withoutValues(e) : e);
       }
     }
 

@@ -5,10 +5,7 @@ import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TargetLimits;
-import io.icemirror.core.sql.Digests;
-import io.icemirror.core.verify.Cell;
-import io.icemirror.core.verify.SourceRows;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.StoredText;
 import io.icemirror.postgres.config.SourceConfig;
@@ -17,6 +14,9 @@ import io.icemirror.postgres.schema.Omissions;
 import io.icemirror.postgres.schema.Origin;
 import io.icemirror.postgres.values.HashKey;
 import io.icemirror.postgres.values.Reading;
+import io.icemirror.targetsql.rows.Digests;
+import io.icemirror.targetsql.verify.ComparedValue;
+import io.icemirror.targetsql.verify.SourceRows;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -91,17 +91,17 @@ final class TableRows implements SourceRows, AutoCloseable {
   }
 
   @Override
-  public Cell cell(Column column) {
+  public ComparedValue cell(Column column) {
     if (column.sourceName() == null) {
-      return Cell.of(
+      return ComparedValue.of(
           column.name().equals(Column.PARTITION) ? "t.tableoid::bigint" : "NULL::boolean");
     }
-    String value = "t." + Names.identifier(column.sourceName());
+    String value = "t." + InstalledNames.identifier(column.sourceName());
     Reading reading = reading(column);
     return switch (reading.mode()) {
       case EXACT -> exact.of(value, reading.source(), column.type());
-      case PINNED -> Cell.of(PinnedValues.of(value, reading.source(), column.type()));
-      case HASHED -> Cell.of(ExactValues.text(value, reading.source()));
+      case PINNED -> ComparedValue.of(PinnedValues.of(value, reading.source(), column.type()));
+      case HASHED -> ComparedValue.of(ExactValues.text(value, reading.source()));
     };
   }
 
@@ -123,7 +123,9 @@ final class TableRows implements SourceRows, AutoCloseable {
   @Override
   public String select(String items) {
     String name =
-        Names.identifier(shape.source().schema()) + "." + Names.identifier(shape.source().table());
+        InstalledNames.identifier(shape.source().schema())
+            + "."
+            + InstalledNames.identifier(shape.source().table());
     // Foreign and unlogged partitions are not mirrored. OFFSET keeps the items from being inlined.
     return shape.partitionColumn().isEmpty()
         ? "SELECT %s FROM ONLY %s t WHERE %s OFFSET 0".formatted(items, name, reader.condition())

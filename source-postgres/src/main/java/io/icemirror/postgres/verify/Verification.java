@@ -1,18 +1,18 @@
 package io.icemirror.postgres.verify;
 
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.apply.TargetFactory;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.Request;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation.Changed;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TableState;
-import io.icemirror.core.verify.Comparison;
-import io.icemirror.core.verify.Verdict;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.sql.session.UserSql;
+import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.targetsql.verify.Comparison;
+import io.icemirror.targetsql.verify.Verdict;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,12 +46,19 @@ public final class Verification {
 
   private final Lake lake;
   private final SourceConfig source;
-  private final TargetFactory factory;
+  private final SqlTargetFactory factory;
+  private final UserSql target;
   private final CatchUp catchUp;
   private final Listener listener;
 
   public Verification(
-      Lake lake, SourceConfig source, TargetFactory factory, CatchUp catchUp, Listener listener) {
+      Lake lake,
+      SourceConfig source,
+      SqlTargetFactory factory,
+      UserSql target,
+      CatchUp catchUp,
+      Listener listener) {
+    this.target = target;
     this.lake = lake;
     this.source = source;
     this.factory = factory;
@@ -65,12 +72,9 @@ public final class Verification {
    */
   public Set<Integer> run(Predicate<Integer> chosen) throws InterruptedException {
     Set<Integer> different = new TreeSet<>();
-    String mirror = lake.metaLog().refresh().mirror();
-    try (Target target = factory.create(mirror, lake.config())) {
-      Set<Integer> spoiled = attempt(target, chosen, false, different);
-      for (int attempt = 2; !spoiled.isEmpty(); attempt++) {
-        spoiled = attempt(target, spoiled::contains, attempt == ATTEMPTS, different);
-      }
+    Set<Integer> spoiled = attempt(chosen, false, different);
+    for (int attempt = 2; !spoiled.isEmpty(); attempt++) {
+      spoiled = attempt(spoiled::contains, attempt == ATTEMPTS, different);
     }
     for (TableState table : lake.metaLog().refresh().refusedTables()) {
       if (chosen.test(table.id())) {
@@ -96,8 +100,7 @@ public final class Verification {
   }
 
   /** Adds the tables that differ to {@code different}, and returns those to compare again. */
-  private Set<Integer> attempt(
-      Target target, Predicate<Integer> chosen, boolean last, Set<Integer> different)
+  private Set<Integer> attempt(Predicate<Integer> chosen, boolean last, Set<Integer> different)
       throws InterruptedException {
     LogState before = lake.metaLog().refresh();
     Map<Integer, Verdict> unequal = new TreeMap<>();

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.Secret;
+import io.icemirror.core.runtime.Secret;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,12 +3,12 @@ package io.icemirror.postgres.expression;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.icemirror.core.model.Secret;
-import io.icemirror.postgres.catalog.Names;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Outline;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.config.SourceConfig;
-import io.icemirror.postgres.connect.Connector;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.testkit.postgres.TestDatabase;
 import io.icemirror.testkit.postgres.TestPostgres;
 import java.sql.Connection;
@@ -142,7 +142,7 @@ class RowFilterTest {
       return Queries.text(
               connection,
               "SELECT string_agg(id::text, ' ' ORDER BY id) FROM app.t t WHERE "
-                  + SqlText.forDriver(checked.condition(connection)))
+                  + ExpressionText.forDriver(checked.condition(connection)))
           .orElse("");
     }
   }
@@ -150,11 +150,12 @@ class RowFilterTest {
   private static RowFilter filter(Connection connection, String... conditions) throws SQLException {
     SourceConfig config = SourceConfig.of(Secret.literal(database.url()), "app.t");
     return RowFilter.of(
-        Outline.ofSelected(connection, new Names("test"), config).get(0).table(),
+        Outline.ofSelected(connection, new InstalledNames("test"), config).get(0).table(),
         List.of(conditions));
   }
 
   private static Connection connect(String url) {
-    return new Connector("test", SourceConfig.of(Secret.literal(url), "app.*")).open("test");
+    return new PostgresConnector("test", SourceConfig.of(Secret.literal(url), "app.*"))
+        .open("test");
   }
 }

@@ -1,7 +1,6 @@
 package io.icemirror.postgres.rows;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.MetaColumn;
@@ -10,6 +9,7 @@ import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.postgres.values.Codecs;
 import io.icemirror.postgres.values.Extent;
 import io.icemirror.postgres.values.Gauge;

@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.icemirror.core.model.Column;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
+import io.icemirror.core.storage.Json;
 import io.icemirror.testkit.postgres.Sql;
 import io.icemirror.testkit.postgres.TestPostgres;
 import java.io.IOException;

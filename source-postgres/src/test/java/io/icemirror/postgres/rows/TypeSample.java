@@ -1,6 +1,6 @@
 package io.icemirror.postgres.rows;
 
-import io.icemirror.core.model.Json;
+import io.icemirror.core.storage.Json;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HexFormat;

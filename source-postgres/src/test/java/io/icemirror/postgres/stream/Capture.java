@@ -4,12 +4,13 @@ import static org.awaitility.Awaitility.await;
 
 import io.icemirror.core.commit.Committer;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
-import io.icemirror.core.model.Secret;
 import io.icemirror.core.model.TableState;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.core.runtime.Loop;
+import io.icemirror.core.runtime.Secret;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.postgres.PostgresAdmin;
 import io.icemirror.postgres.PostgresWitness;
 import io.icemirror.postgres.config.SourceConfig;
@@ -47,6 +48,7 @@ final class Capture implements AutoCloseable {
   private final BlockWriter writer;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Future<?> reading;
+  private final Loop coordinating;
   private long seen;
 
   Capture(TestDatabase database, Path folder, String... patterns) {
@@ -72,11 +74,7 @@ final class Capture implements AutoCloseable {
               reader.run();
               return null;
             });
-    threads.submit(
-        () -> {
-          coordinator.run();
-          return null;
-        });
+    coordinating = coordinator.start();
   }
 
   /** Logs all that Postgres has committed, snapshots included, and returns the new operations. */
@@ -124,7 +122,7 @@ final class Capture implements AutoCloseable {
   @Override
   public void close() throws InterruptedException {
     reader.close();
-    coordinator.close();
+    coordinating.close(coordinator::close);
     threads.shutdownNow();
     threads.awaitTermination(1, TimeUnit.MINUTES);
     copier.close();

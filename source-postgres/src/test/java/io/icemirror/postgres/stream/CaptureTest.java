@@ -2,9 +2,9 @@ package io.icemirror.postgres.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.testkit.postgres.TestDatabase;
 import io.icemirror.testkit.postgres.TestPostgres;

@@ -3,10 +3,10 @@ package io.icemirror.postgres.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
+import io.icemirror.core.storage.Json;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

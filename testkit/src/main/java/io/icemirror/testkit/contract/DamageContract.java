@@ -3,8 +3,8 @@ package io.icemirror.testkit.contract;
 import static io.icemirror.testkit.contract.HandTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.log.Losses;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.plan.Losses;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,13 +1,11 @@
 package io.icemirror.testkit.contract;
 
-import io.icemirror.core.log.Housekeeper;
+import io.icemirror.core.control.Request;
+import io.icemirror.core.control.Requests;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
-import io.icemirror.core.log.Losses;
-import io.icemirror.core.log.Request;
-import io.icemirror.core.log.Requests;
 import io.icemirror.core.log.parquet.Compressor;
 import io.icemirror.core.log.parquet.Destination;
+import io.icemirror.core.maintenance.Housekeeper;
 import io.icemirror.core.model.Entry;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
@@ -16,6 +14,9 @@ import io.icemirror.core.model.SchemaChange.Kind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
+import io.icemirror.core.model.ValueType;
+import io.icemirror.core.plan.Losses;
+import io.icemirror.core.storage.LogConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -113,7 +114,12 @@ public final class HandLog implements AutoCloseable {
   public long commitAged(Duration age) {
     tables.forEach(HandTable::flush);
     LogState base = state();
-    Entry entry = base.next(commitLsn + 1, System.currentTimeMillis() - age.toMillis(), pending);
+    Entry entry =
+        base.next(
+            System.currentTimeMillis(),
+            commitLsn + 1,
+            System.currentTimeMillis() - age.toMillis(),
+            pending);
     pending.clear();
     commitLsn += 1_000_000;
     // A later transaction may have made its changes at earlier positions.

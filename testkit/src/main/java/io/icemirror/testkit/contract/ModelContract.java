@@ -2,8 +2,8 @@ package io.icemirror.testkit.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.log.ApplyStatus;
-import io.icemirror.core.log.Request;
+import io.icemirror.core.control.ApplyStatus;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.AppliedTable;
 import java.util.ArrayList;

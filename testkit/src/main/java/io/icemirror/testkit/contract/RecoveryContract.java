@@ -7,18 +7,18 @@ import io.icemirror.core.apply.Applier;
 import io.icemirror.core.apply.ApplyConfig.OnDrop;
 import io.icemirror.core.apply.ApplyConfig.StaleTables;
 import io.icemirror.core.apply.ApplySession;
-import io.icemirror.core.log.Request;
-import io.icemirror.core.model.Faults;
-import io.icemirror.core.model.Faults.Point;
+import io.icemirror.core.control.Request;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.ApplyPlan;
-import io.icemirror.core.plan.Outlook;
-import io.icemirror.core.plan.Planner;
+import io.icemirror.core.plan.ApplyPlanner;
+import io.icemirror.core.plan.TargetAssessment;
 import io.icemirror.core.plan.TargetState;
 import io.icemirror.core.plan.ViewPlan;
+import io.icemirror.core.runtime.Faults;
+import io.icemirror.core.runtime.Faults.Point;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -60,15 +60,15 @@ public interface RecoveryContract extends Topic {
     LogState seen = log().state();
     TargetState expected = rig().state();
     ApplyPlan plan =
-        new Planner(
+        new ApplyPlanner(
                 seen,
                 expected,
                 expected.position(),
-                new Planner.Rules(false, false, Long.MAX_VALUE),
+                new ApplyPlanner.Rules(false, false, Long.MAX_VALUE),
                 Set.of())
             .next()
             .plan();
-    Outlook outlook = new Outlook(seen, expected.after(plan), plan.position());
+    TargetAssessment outlook = new TargetAssessment(seen, expected.after(plan), plan.position());
     ViewPlan views = new ViewPlan(plan.position(), outlook.views(plan.position()));
 
     rig().restart(Rig.ON_REQUEST, Long.MAX_VALUE);
@@ -90,7 +90,7 @@ public interface RecoveryContract extends Topic {
       other.log(new Operation.EpochTaken("intruder"));
       other.commit();
       Applier intruder = new Applier(other.lake(), Rig.MIRROR, "intruder", rig().factory());
-      assertThatThrownBy(intruder::run)
+      assertThatThrownBy(intruder::round)
           .isInstanceOfSatisfying(
               MirrorException.class,
               refusal -> assertThat(refusal.kind()).isEqualTo(MirrorException.Kind.FATAL))

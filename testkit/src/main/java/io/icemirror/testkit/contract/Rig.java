@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.icemirror.core.apply.Applier;
 import io.icemirror.core.apply.ApplyConfig;
 import io.icemirror.core.apply.ApplySession;
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.apply.SqlSession;
-import io.icemirror.core.apply.Target;
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.log.ApplyStatus;
+import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.TargetState;
-import io.icemirror.core.sql.SqlText;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,23 +40,23 @@ public final class Rig implements AutoCloseable {
 
   private final Path folder;
   private final HandLog log;
-  private final Function<ApplyConfig, TargetFactory> factories;
-  private final TargetFactory factory;
-  private final Target target;
+  private final Function<ApplyConfig, SqlTargetFactory> factories;
+  private final SqlTargetFactory factory;
+  private final SqlTarget target;
   private Applier applier;
   private int runs;
 
   /** Every factory must lead to the same target. */
-  public Rig(Path folder, Function<ApplyConfig, TargetFactory> factories) {
+  public Rig(Path folder, Function<ApplyConfig, SqlTargetFactory> factories) {
     this(folder, new HandLog(MIRROR, folder.resolve("lake")), factories);
   }
 
-  public Rig(Path folder, HandLog log, Function<ApplyConfig, TargetFactory> factories) {
+  public Rig(Path folder, HandLog log, Function<ApplyConfig, SqlTargetFactory> factories) {
     this.folder = folder;
     this.log = log;
     this.factories = factories;
     this.factory = factories.apply(ON_REQUEST);
-    this.target = factory.create(MIRROR, log.lake().config());
+    this.target = factory.create(MIRROR, log.lake().config(), log.lake().clock());
     this.applier = takeOver(ON_REQUEST, Long.MAX_VALUE);
   }
 
@@ -68,12 +68,12 @@ public final class Rig implements AutoCloseable {
     return log;
   }
 
-  public TargetFactory factory() {
+  public SqlTargetFactory factory() {
     return factory;
   }
 
   /** Returns the target as commands see it, apart from the applier's. */
-  public Target target() {
+  public SqlTarget target() {
     return target;
   }
 

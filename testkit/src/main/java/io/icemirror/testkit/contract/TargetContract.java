@@ -1,8 +1,8 @@
 package io.icemirror.testkit.contract;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.apply.TargetFactory;
-import io.icemirror.core.model.Faults;
+import io.icemirror.core.runtime.Faults;
+import io.icemirror.targetsql.SqlTargetFactory;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ public abstract class TargetContract
   private @Nullable Rig rig;
 
   /** Returns the settings of the target. Within one test, all calls must name the same target. */
-  protected abstract TargetFactory target(Path folder, ApplyConfig apply);
+  protected abstract SqlTargetFactory target(Path folder, ApplyConfig apply);
 
   @BeforeEach
   void setUpRig(@TempDir Path folder) {

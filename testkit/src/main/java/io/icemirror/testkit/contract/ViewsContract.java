@@ -3,8 +3,8 @@ package io.icemirror.testkit.contract;
 import static io.icemirror.testkit.contract.HandTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.core.log.Request;
-import io.icemirror.core.log.Requests;
+import io.icemirror.core.control.Request;
+import io.icemirror.core.control.Requests;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.TargetState;

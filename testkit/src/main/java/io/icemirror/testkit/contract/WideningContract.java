@@ -5,8 +5,8 @@ import static io.icemirror.testkit.contract.HandTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.icemirror.core.model.Faults;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.runtime.Faults;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;

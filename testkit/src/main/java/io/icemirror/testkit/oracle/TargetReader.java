@@ -1,10 +1,10 @@
 package io.icemirror.testkit.oracle;
 
-import io.icemirror.core.apply.RowSink;
-import io.icemirror.core.apply.SqlSession;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.ValueType;
-import io.icemirror.core.sql.SqlText;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.session.SqlSession;
 import io.icemirror.testkit.postgres.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.icemirror.testkit.postgres;
 
-import io.icemirror.core.sql.Splitter;
-import io.icemirror.core.sql.Syntax;
+import io.icemirror.sql.lex.Splitter;
+import io.icemirror.sql.lex.Syntax;
 import java.io.IOException;
 import java.io.StringReader;
 import java.sql.Connection;

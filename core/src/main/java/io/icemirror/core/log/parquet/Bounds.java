@@ -10,7 +10,7 @@ final class Bounds {
   private Bounds() {}
 
   /** Sets the bounds of a page that has values, where they are worth having and can be given. */
-  static void set(Statistics statistics, Field field, Buffer values) {
+  static void set(Statistics statistics, ParquetField field, Buffer values) {
     switch (field.physicalType()) {
       case INT32 -> ints(statistics, values);
       case INT64 -> longs(statistics, values);

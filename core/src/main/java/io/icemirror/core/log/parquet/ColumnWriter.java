@@ -20,7 +20,7 @@ final class ColumnWriter implements Cells {
   /** A value of this size gets a page of its own, and is compressed from where it lies. */
   private static final int LARGE_BYTES = 1 << 20;
 
-  private final Field field;
+  private final ParquetField field;
   private final boolean list;
   private final int width;
   private final Tally tally;
@@ -40,7 +40,7 @@ final class ColumnWriter implements Cells {
   private boolean constant;
   private @Nullable KeyFilter filter;
 
-  ColumnWriter(Field field, Tally tally, Compressor compressor) {
+  ColumnWriter(ParquetField field, Tally tally, Compressor compressor) {
     this.field = field;
     this.list = field.type().list();
     this.width = field.width();
@@ -50,7 +50,7 @@ final class ColumnWriter implements Cells {
     this.earlier = new EarlierPages(field);
   }
 
-  Field field() {
+  ParquetField field() {
     return field;
   }
 

@@ -10,7 +10,7 @@ import org.apache.parquet.format.Type;
 
 /** The pages of one column that are compressed already, and wait for the end of the row group. */
 final class EarlierPages {
-  private final Field field;
+  private final ParquetField field;
 
   /** The pages up to the last large value. Those after it are in {@link #bytes}. */
   private final List<byte[]> pieces = new ArrayList<>();
@@ -25,7 +25,7 @@ final class EarlierPages {
   private long nulls;
   private boolean unbounded;
 
-  EarlierPages(Field field) {
+  EarlierPages(ParquetField field) {
     this.field = field;
   }
 

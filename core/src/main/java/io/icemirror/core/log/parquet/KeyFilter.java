@@ -32,10 +32,10 @@ final class KeyFilter {
 
   private static final XxHash HASH = new XxHash();
 
-  private final Field field;
+  private final ParquetField field;
   private final Buffer hashes = new Buffer();
 
-  KeyFilter(Field field) {
+  KeyFilter(ParquetField field) {
     this.field = field;
   }
 

@@ -1,12 +1,12 @@
 package io.icemirror.core.log.parquet;
 
 import io.icemirror.core.model.Column;
-import io.icemirror.core.model.Faults;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.MetaColumn;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableShape;
+import io.icemirror.core.runtime.Faults;
+import io.icemirror.core.storage.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -109,7 +109,8 @@ public final class LogFileWriter implements AutoCloseable {
     TableShape shape = destination.shape();
     for (Column column : shape.columns()) {
       boolean inKey = shape.key().contains(column.id());
-      Field field = new Field(column.id(), column.physicalName(), column.type(), inKey);
+      ParquetField field =
+          new ParquetField(column.id(), column.physicalName(), column.type(), inKey);
       byField.put(column.id(), new ColumnWriter(field, tally, compressor));
       rowWidth += field.width();
     }
@@ -158,7 +159,7 @@ public final class LogFileWriter implements AutoCloseable {
     boolean searched = column == MetaColumn.CHANGE_TYPE;
     ColumnWriter writer =
         new ColumnWriter(
-            new Field(column.id(), column.columnName(), column.type(), searched),
+            new ParquetField(column.id(), column.columnName(), column.type(), searched),
             tally,
             compressor);
     meta.put(column, writer);

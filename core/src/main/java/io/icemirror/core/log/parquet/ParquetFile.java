@@ -75,7 +75,8 @@ final class ParquetFile implements Closeable {
   }
 
   /** Writes a column's earlier pages, if it has any, and its last. */
-  void writePlain(Field field, EarlierPages earlier, Buffer page, int count, Statistics ofPage) {
+  void writePlain(
+      ParquetField field, EarlierPages earlier, Buffer page, int count, Statistics ofPage) {
     long start = size();
     long plainStart = pages.plainSize();
     int total = earlier.count() + count;
@@ -85,7 +86,8 @@ final class ParquetFile implements Closeable {
   }
 
   /** Writes a column whose page holds only indexes into a dictionary of one value. */
-  void writeRepeated(Field field, Buffer value, Buffer page, int count, Statistics statistics) {
+  void writeRepeated(
+      ParquetField field, Buffer value, Buffer page, int count, Statistics statistics) {
     long start = size();
     long plainStart = pages.plainSize();
     pages.writeDictionaryOfOne(value);
@@ -97,7 +99,7 @@ final class ParquetFile implements Closeable {
   }
 
   private ColumnMetaData addChunk(
-      Field field,
+      ParquetField field,
       Encoding encoding,
       int count,
       Statistics statistics,
@@ -142,7 +144,7 @@ final class ParquetFile implements Closeable {
     groupStart = size();
   }
 
-  void writeFooter(List<Field> fields, long rows) throws IOException {
+  void writeFooter(List<ParquetField> fields, long rows) throws IOException {
     List<SchemaElement> schema = new ArrayList<>();
     schema.add(new SchemaElement("table").setNum_children(fields.size()));
     for (int i = 0; i < fields.size(); i++) {

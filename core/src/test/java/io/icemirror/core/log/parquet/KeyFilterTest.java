@@ -3,13 +3,13 @@ package io.icemirror.core.log.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.log.parquet.LogFileWriter.Change;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
+import io.icemirror.core.storage.LogConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ class KeyFilterTest {
   void readersFindEveryKeyAndSkipTheFileForOthers(Kind kind, int rows, int pageBytes)
       throws Exception {
     Column column = Column.of(100, "id", ValueType.of(kind));
-    Field field = new Field(column.id(), column.physicalName(), column.type(), true);
+    ParquetField field = new ParquetField(column.id(), column.physicalName(), column.type(), true);
     Random random = new Random(rows);
     List<Object> keys = new ArrayList<>();
     for (int row = 0; row < rows; row++) {

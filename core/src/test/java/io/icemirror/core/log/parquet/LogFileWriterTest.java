@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.LogConfig;
 import io.icemirror.core.log.parquet.LogFileWriter.Change;
 import io.icemirror.core.log.parquet.Readers.Found;
 import io.icemirror.core.model.Column;
@@ -15,6 +14,7 @@ import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
+import io.icemirror.core.storage.LogConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,12 +64,12 @@ class LogFileWriterTest {
         lake, 1, table, 77, TableShape.of(new TableName("app", "t"), columns, key));
   }
 
-  private static Field field(Column column) {
-    return new Field(column.id(), column.physicalName(), column.type(), true);
+  private static ParquetField field(Column column) {
+    return new ParquetField(column.id(), column.physicalName(), column.type(), true);
   }
 
-  private static Field field(MetaColumn column) {
-    return new Field(
+  private static ParquetField field(MetaColumn column) {
+    return new ParquetField(
         column.id(), column.columnName(), column.type(), column == MetaColumn.CHANGE_TYPE);
   }
 
@@ -98,7 +98,7 @@ class LogFileWriterTest {
     List<Column> columns = Samples.columns();
     Destination keyed = destination(1, columns, columns.stream().map(Column::id).toList());
     LogFileWriter writer = LogFileWriter.ofChanges(keyed, paging);
-    Map<Field, List<Object>> expected = new LinkedHashMap<>();
+    Map<ParquetField, List<Object>> expected = new LinkedHashMap<>();
     for (Column column : columns) {
       double nullShare = new double[] {0, 0, 0.02, 0.3, 0.9, 1}[random.nextInt(6)];
       expected.put(
@@ -134,7 +134,7 @@ class LogFileWriterTest {
     LogFile file = writer.finish();
 
     assertAllRead(
-        file, Map.of(new Field(TEXT.id(), TEXT.physicalName(), TEXT.type(), false), texts));
+        file, Map.of(new ParquetField(TEXT.id(), TEXT.physicalName(), TEXT.type(), false), texts));
     assertThat(file.plainBytes()).isBetween(16L << 20, 17L << 20).isGreaterThan(file.bytes());
   }
 
@@ -150,7 +150,7 @@ class LogFileWriterTest {
     IntStream.range(0, rows).forEach(row -> writer.endSnapshotRow());
     LogFile file = writer.finish();
 
-    Map<Field, List<Object>> expected = new LinkedHashMap<>();
+    Map<ParquetField, List<Object>> expected = new LinkedHashMap<>();
     for (MetaColumn column : MetaColumn.values()) {
       Object value =
           switch (column) {
@@ -281,7 +281,7 @@ class LogFileWriterTest {
       writer.endSnapshotRow();
     }
     String path = lake.locate(writer.finish().path());
-    Map<Field, List<Object>> columns =
+    Map<ParquetField, List<Object>> columns =
         Map.of(field(NUMBER), numbers, field(TEXT), texts, field(MetaColumn.UNFIT), notes);
     Map<String, Found> found = Readers.iceberg(path, List.copyOf(columns.keySet()));
 
@@ -329,16 +329,16 @@ class LogFileWriterTest {
     }
   }
 
-  private static Found expect(Field field, List<Object> values) {
+  private static Found expect(ParquetField field, List<Object> values) {
     return new Found(
         values.stream().map(Plain::of).toList(),
         field.type().list() ? "" : Samples.statistics(values, field.searched()));
   }
 
-  private static void assertAllRead(LogFile file, Map<Field, List<Object>> columns)
+  private static void assertAllRead(LogFile file, Map<ParquetField, List<Object>> columns)
       throws Exception {
     String path = lake.locate(file.path());
-    List<Field> fields = List.copyOf(columns.keySet());
+    List<ParquetField> fields = List.copyOf(columns.keySet());
     Map<String, Map<String, Found>> byReader = new LinkedHashMap<>();
     byReader.put("Iceberg", Readers.iceberg(path, fields));
     byReader.put("DuckDB", Readers.duckDb(path, fields));

@@ -3,8 +3,8 @@ package io.icemirror.core.log.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.model.Json;
 import io.icemirror.core.model.ValueType;
+import io.icemirror.core.storage.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -48,7 +48,7 @@ final class Readers {
 
   private Readers() {}
 
-  static Map<String, Found> iceberg(String path, List<Field> fields) throws IOException {
+  static Map<String, Found> iceberg(String path, List<ParquetField> fields) throws IOException {
     Schema schema = new Schema(fields.stream().map(Readers::icebergField).toList());
     InputFile file = org.apache.iceberg.Files.localInput(path);
     List<Record> rows = new ArrayList<>();
@@ -63,7 +63,7 @@ final class Readers {
         ParquetUtil.fileMetrics(
             file, MetricsConfig.fromProperties(Map.of("write.metadata.metrics.default", "full")));
     Map<String, Found> found = new LinkedHashMap<>();
-    for (Field field : fields) {
+    for (ParquetField field : fields) {
       Type type = schema.findType(field.id());
       found.put(
           field.name(),
@@ -80,7 +80,7 @@ final class Readers {
   }
 
   /** Returns the rows of the row groups that Iceberg cannot rule out for a key. */
-  static long icebergReadsFor(String path, Field field, Object key) throws IOException {
+  static long icebergReadsFor(String path, ParquetField field, Object key) throws IOException {
     Schema schema = new Schema(icebergField(field));
     try (CloseableIterable<Record> records =
         Parquet.read(org.apache.iceberg.Files.localInput(path))
@@ -92,7 +92,7 @@ final class Readers {
     }
   }
 
-  private static Types.NestedField icebergField(Field field) {
+  private static Types.NestedField icebergField(ParquetField field) {
     ValueType type = field.type();
     Type element =
         Types.fromPrimitiveString(
@@ -107,10 +107,10 @@ final class Readers {
         type.list() ? Types.ListType.ofOptional(field.id() + 1, element) : element);
   }
 
-  static Map<String, Found> duckDb(String path, List<Field> fields) throws SQLException {
+  static Map<String, Found> duckDb(String path, List<ParquetField> fields) throws SQLException {
     Map<String, Found> found = new LinkedHashMap<>();
     try (Connection connection = new DuckDBDriver().connect("jdbc:duckdb:", new Properties())) {
-      for (Field field : fields) {
+      for (ParquetField field : fields) {
         ValueType type = field.type();
         String value =
             type.list()
@@ -133,7 +133,8 @@ final class Readers {
   }
 
   /** Returns what a query for each key finds first. */
-  static List<Object> duckDbFinds(String path, Field field, List<Object> keys) throws SQLException {
+  static List<Object> duckDbFinds(String path, ParquetField field, List<Object> keys)
+      throws SQLException {
     List<Object> found = new ArrayList<>();
     try (Connection connection = new DuckDBDriver().connect("jdbc:duckdb:", new Properties())) {
       for (Object key : keys) {
@@ -153,7 +154,7 @@ final class Readers {
     }
   }
 
-  private static String duckDbStatistics(Connection connection, String path, Field field)
+  private static String duckDbStatistics(Connection connection, String path, ParquetField field)
       throws SQLException {
     String bound = counted("CAST(%s AS " + duckDbType(field.type()) + ")", field.type());
     List<Object> row =
@@ -220,7 +221,7 @@ final class Readers {
         : value;
   }
 
-  static Map<String, Found> pyarrow(String python, String path, List<Field> fields)
+  static Map<String, Found> pyarrow(String python, String path, List<ParquetField> fields)
       throws IOException {
     Process process = new ProcessBuilder(python, "src/test/python/read_parquet.py", path).start();
     byte[] output = process.getInputStream().readAllBytes();
@@ -228,7 +229,7 @@ final class Readers {
     assertThat(process.onExit().join().exitValue()).as(errors).isZero();
     JsonNode columns = Json.read(output, JsonNode.class);
     Map<String, Found> found = new LinkedHashMap<>();
-    for (Field field : fields) {
+    for (ParquetField field : fields) {
       Found column = Json.read(columns.get(field.name()), Found.class);
       found.put(field.name(), field.type().list() ? new Found(column.values(), "") : column);
     }

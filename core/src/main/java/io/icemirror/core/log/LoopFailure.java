@@ -1,8 +1,0 @@
-package io.icemirror.core.log;
-
-/**
- * Why the last round of a background loop failed.
- *
- * @param time when, in milliseconds since 1970
- */
-public record LoopFailure(String loop, long time, String error) {}

@@ -1,0 +1,108 @@
+package io.icemirror.job.control;
+
+import io.icemirror.core.apply.Target;
+import io.icemirror.core.log.Lake;
+import io.icemirror.core.model.Finding;
+import io.icemirror.core.model.LogState;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.model.MirrorException.Kind;
+import io.icemirror.core.model.TableName;
+import io.icemirror.job.config.MirrorConfig;
+import io.icemirror.postgres.PostgresAdmin;
+import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.schema.TablePlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Asks the storage, the source and the target what would stop the mirror. Changes nothing. */
+public final class MirrorChecks {
+  private static final String SOURCE = "source";
+
+  private MirrorChecks() {}
+
+  /**
+   * Returns the findings.
+   *
+   * @param outage the level to give a source or target that merely cannot be reached now
+   */
+  public static List<Finding> run(MirrorConfig config, Finding.Level outage)
+      throws InterruptedException {
+    List<Finding> findings = new ArrayList<>(ofFile(config));
+    List<Finding> storage = Lake.check(config.name(), config.log());
+    findings.addAll(storage);
+    Optional<LogState> log = hasProblem(storage) ? Optional.empty() : readLog(config);
+
+    SourceConfig source = config.source();
+    if (source != null) {
+      try (PostgresAdmin postgres = new PostgresAdmin(config.name(), source)) {
+        findings.addAll(postgres.check(log, config.target().limits()));
+      } catch (MirrorException e) {
+        findings.add(failed(SOURCE, e, outage));
+      }
+    }
+    try (Target target = config.createTarget()) {
+      findings.addAll(target.check(log));
+    } catch (MirrorException e) {
+      findings.add(failed("target", e, outage));
+    }
+    return findings;
+  }
+
+  /**
+   * Returns what the job would make of each selected table; nothing if the source was not reached.
+   */
+  public static List<TablePlan> plan(MirrorConfig config, List<Finding> findings) {
+    SourceConfig source = config.source();
+    if (source == null || findings.stream().anyMatch(finding -> finding.subject().equals(SOURCE))) {
+      return List.of();
+    }
+    Set<TableName> refused =
+        findings.stream()
+            .flatMap(finding -> Stream.ofNullable(finding.refusedTable()))
+            .collect(Collectors.toSet());
+    try (PostgresAdmin postgres = new PostgresAdmin(config.name(), source)) {
+      return postgres.plan(readLog(config), config.target().limits(), refused);
+    }
+  }
+
+  public static List<Finding> ofFile(MirrorConfig config) {
+    return config.warnings().stream().map(text -> Finding.warning("configuration", text)).toList();
+  }
+
+  public static boolean hasProblem(List<Finding> findings) {
+    return findings.stream().anyMatch(finding -> finding.level() == Finding.Level.PROBLEM);
+  }
+
+  public static String format(Finding finding) {
+    return "%-8s %s: %s"
+        .formatted(
+            finding.level().name().toLowerCase(Locale.ROOT),
+            finding.subject(),
+            finding.message().replace("\n", "\n" + " ".repeat(9)));
+  }
+
+  private static Optional<LogState> readLog(MirrorConfig config) {
+    return Lake.find(config.name(), config.log())
+        .map(
+            lake -> {
+              try (lake) {
+                return lake.metaLog().refresh();
+              }
+            });
+  }
+
+  private static Finding failed(String subject, MirrorException e, Finding.Level outage) {
+    if (e.kind() == Kind.USAGE) {
+      throw e;
+    }
+    return new Finding(
+        e.kind() == Kind.PASSING ? outage : Finding.Level.PROBLEM,
+        subject,
+        MirrorException.describe(e));
+  }
+}

@@ -1,0 +1,243 @@
+package io.icemirror.duckdb.engine;
+
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.model.TableName;
+import io.icemirror.sql.lex.Lexer;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.targetsql.jdbc.Jdbc;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One lease's connection, and the temporary objects that its statements have made. */
+public final class DuckDbConnection extends Jdbc {
+  /**
+   * The name under which the file is attached. DuckDB would name it after the file, and a schema of
+   * the same name would then be ambiguous.
+   */
+  public static final String CATALOG = "icemirror_target";
+
+  /** The schema of the mirror's own objects. */
+  public static final String SCHEMA = "icemirror";
+
+  /** Takes a whole result. */
+  public interface ResultReader {
+    void read(ResultSet result) throws SQLException;
+  }
+
+  private final Deque<String> cleanUps = new ArrayDeque<>();
+  private int temporaries;
+
+  DuckDbConnection(Connection connection) {
+    super(connection);
+  }
+
+  public static String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  public static String literal(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  public static String literal(Instant time) {
+    return "CAST('" + time + "' AS TIMESTAMPTZ)";
+  }
+
+  /** Returns the failure of a user's statement. */
+  public static MirrorException refusal(String message) {
+    return new MirrorException(MirrorException.Kind.NEEDS_ACTION, message);
+  }
+
+  /** Returns DuckDB's own words for a failure, without the driver's wrapping. */
+  public static String reason(SQLException failure) {
+    String message = String.valueOf(failure.getMessage());
+    String wrapping = "pending query result\nError: ";
+    int at = message.indexOf(wrapping);
+    return at < 0 ? message : message.substring(at + wrapping.length());
+  }
+
+  /** Returns whether a user's statement is a query, which changes nothing. */
+  public static boolean isQuery(String sql) {
+    Token first = new Lexer(SqlText.of(sql), Syntax.DUCKDB).next();
+    return first.isAny("SELECT", "FROM", "VALUES", "TABLE", "(", "PIVOT", "UNPIVOT")
+        || (first.is("WITH")
+            && Lexer.tokens(SqlText.of(sql), Syntax.DUCKDB).stream()
+                .noneMatch(token -> token.isAny("INSERT", "UPDATE", "DELETE", "MERGE")));
+  }
+
+  /**
+   * Runs a user's statement. Only a query calls the reader.
+   *
+   * <p>If a query fails once its rows have begun to stream, the driver ends the result as if it
+   * were whole. The only trace is an aborted transaction, so a query always runs in one.
+   */
+  public void run(String sql, ResultReader reader) {
+    boolean streams =
+        new Lexer(SqlText.of(sql), Syntax.DUCKDB).next().isAny("WITH", "EXECUTE") || isQuery(sql);
+    if (inTransaction() || !streams) {
+      read(sql, reader);
+      return;
+    }
+    try {
+      super.atomically(() -> read(sql, reader));
+    } catch (CutShortException e) {
+      // This runs the query again without streaming, and so throws with the cause.
+      execute("EXPLAIN ANALYZE " + sql);
+      throw e;
+    }
+  }
+
+  private void read(String sql, ResultReader reader) {
+    boolean hasResult =
+        send(
+            sql,
+            statement -> {
+              if (!statement.execute(sql)) {
+                return false;
+              }
+              ResultSet first = statement.getResultSet();
+              Optional<String> instead = NestedTimes.asText(sql, first.getMetaData());
+              try (ResultSet result =
+                  instead.isPresent() ? statement.executeQuery(instead.get()) : first) {
+                reader.read(result);
+              }
+              return true;
+            });
+    if (hasResult) {
+      requireNotCancelled();
+      requireWholeResult();
+    }
+  }
+
+  private void requireWholeResult() {
+    try {
+      if (inTransaction()) {
+        execute("SELECT 1");
+      }
+    } catch (MirrorException aborted) {
+      throw new CutShortException(aborted);
+    }
+  }
+
+  /** Reads a result to its end, since DuckDB computes only what is read. */
+  public void discard(ResultSet result) throws SQLException {
+    while (result.next()) {
+      requireNotCancelled();
+    }
+  }
+
+  public boolean hasRows(String query, @Nullable Object... parameters) {
+    return !rows("SELECT 1 FROM (" + query + ") LIMIT 1", row -> true, parameters).isEmpty();
+  }
+
+  /** Returns the columns of a query, without running it. */
+  public List<RelationColumn> describe(String query) {
+    return rows("DESCRIBE " + query, row -> new RelationColumn(row.getString(1), row.getString(2)));
+  }
+
+  /** Returns the name of the target among the databases that a user may have attached. */
+  public String database() {
+    return CATALOG;
+  }
+
+  /** Returns how to refer to a table or view of the target, whatever the search path. */
+  public String qualified(TableName name) {
+    return quote(database()) + "." + quote(name.schema()) + "." + quote(name.table());
+  }
+
+  /** Returns how to refer to one of the mirror's own objects. */
+  public String own(String name) {
+    return qualified(new TableName(SCHEMA, name));
+  }
+
+  public boolean hasOwn(String table) {
+    return hasRows(
+        "FROM duckdb_tables() WHERE database_name = ? AND schema_name = ? AND table_name = ?",
+        database(),
+        SCHEMA,
+        table);
+  }
+
+  public void createOwnSchema() {
+    execute("CREATE SCHEMA IF NOT EXISTS " + CATALOG + "." + SCHEMA);
+  }
+
+  /** Creates one of the mirror's own tables, unless it exists. */
+  public void createOwn(String table, String columns) {
+    createOwnSchema();
+    execute("CREATE TABLE IF NOT EXISTS " + own(table) + " (" + columns + ")");
+  }
+
+  /** Stores a query's rows until {@link #dropTemporaries}, and returns the table's name. */
+  public String temporaryTable(String query) {
+    return temporary("TABLE", query);
+  }
+
+  /** Names a query until {@link #dropTemporaries}. */
+  public String temporaryView(String query) {
+    return temporary("VIEW", query);
+  }
+
+  public void dropTemporaries() {
+    while (!cleanUps.isEmpty()) {
+      execute(cleanUps.pop());
+    }
+  }
+
+  /**
+   * Does the work as {@link Jdbc#atomically} does. Temporary objects end with its own transaction.
+   */
+  @Override
+  public void atomically(Runnable work) {
+    boolean own = !inTransaction();
+    super.atomically(
+        () -> {
+          work.run();
+          if (own) {
+            dropTemporaries();
+          }
+        });
+  }
+
+  @Override
+  public void rollBack() {
+    if (inTransaction()) {
+      cleanUps.clear();
+    }
+    super.rollBack();
+  }
+
+  private String temporary(String kind, String query) {
+    String name = "temp.main.icemirror$" + ++temporaries;
+    execute("CREATE OR REPLACE TEMP " + kind + " " + name + " AS " + query);
+    cleanUps.push("DROP " + kind + " IF EXISTS " + name);
+    return name;
+  }
+
+  @Override
+  protected MirrorException failure(String sql, SQLException cause) {
+    return new MirrorException(MirrorException.Kind.NEEDS_ACTION, reason(cause), cause);
+  }
+
+  /** A query failed after it had begun to return rows. */
+  private static final class CutShortException extends MirrorException {
+    private static final long serialVersionUID = 1L;
+
+    CutShortException(Throwable cause) {
+      super(
+          Kind.NEEDS_ACTION,
+          "The query failed after its first rows, so its result is incomplete. To see why, run it"
+              + " again with EXPLAIN ANALYZE before it.",
+          cause);
+    }
+  }
+}

@@ -1,0 +1,259 @@
+package io.icemirror.duckdb.engine;
+
+import io.icemirror.core.control.Pins;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.runtime.Deadline;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lends one database file to the threads of a process, which then work side by side. Thread-safe.
+ *
+ * <p>While another process waits for the file, no new lease keeps it open. The exception is the
+ * job's own work beside a user's lease, so that a slow task delays no apply.
+ */
+public final class DuckDbEngine {
+  private static final Logger LOG = LoggerFactory.getLogger(DuckDbEngine.class);
+  private static final long POLL_MILLIS = 50;
+
+  /** Who has committed. */
+  public enum Writer {
+    APPLIER,
+    /** A task or a session of this process. */
+    USER,
+    /** Another process, or whoever has replaced or deleted the file. */
+    OUTSIDE
+  }
+
+  private final Path path;
+  private final boolean readOnly;
+  private final Clock clock;
+  private final List<Consumer<Writer>> subscribers = new CopyOnWriteArrayList<>();
+  private volatile LongSupplier memoryLimitBytes = () -> 0;
+  private volatile @Nullable ReaderPins pins;
+
+  // Guarded by this.
+  private final List<Lease> leases = new ArrayList<>();
+  private @Nullable DatabaseFile file;
+
+  /** Whether some thread is opening or closing the file, which it does without the monitor. */
+  private boolean changing;
+
+  private FileStamp leftAs = FileStamp.ABSENT;
+  private long lastLease;
+
+  /** The position of the log from which the views were last written; 0 if that is not known. */
+  private long viewsFrom;
+
+  public DuckDbEngine(Path path, boolean readOnly, Clock clock) {
+    this.path = path;
+    this.readOnly = readOnly;
+    this.clock = clock;
+  }
+
+  /**
+   * Makes this the job's engine, which keeps to a memory limit and pins its readers' files. A
+   * command needs neither: while it has the file, the views cannot move on.
+   */
+  public synchronized void serveJob(LongSupplier memoryLimit, Pins logPins) {
+    if (pins == null) {
+      memoryLimitBytes = memoryLimit;
+      pins = new ReaderPins(logPins, this::lowestPin);
+    }
+  }
+
+  /**
+   * Waits for the file, and returns a lease.
+   *
+   * @throws MirrorException PASSING if another process keeps the file for all the time given
+   */
+  public Lease lease(Lease.Use use, Duration patience) throws InterruptedException {
+    Deadline deadline = clock.after(patience);
+    Optional<Lease> joined = join(use, deadline);
+    Lease lease = joined.isPresent() ? joined.get() : open(use, deadline);
+    try {
+      ReaderPins own = pins;
+      if (own != null && use == Lease.Use.USER) {
+        own.update();
+      }
+      return lease;
+    } catch (RuntimeException e) {
+      lease.close();
+      throw e;
+    }
+  }
+
+  /** Returns nothing if the caller is to open the file. */
+  private synchronized Optional<Lease> join(Lease.Use use, Deadline deadline)
+      throws InterruptedException {
+    while (changing || file != null) {
+      if (!changing && admits(use)) {
+        try {
+          return Optional.of(admit(use, viewsFrom));
+        } catch (MirrorException e) {
+          LOG.debug("The open database has failed, and is opened anew after its last lease", e);
+        }
+      }
+      if (deadline.passed()) {
+        throw DatabaseFile.inUse(path, "an icemirror process");
+      }
+      wait(POLL_MILLIS);
+    }
+    changing = true;
+    return Optional.empty();
+  }
+
+  private boolean admits(Lease.Use use) {
+    return (use == Lease.Use.UPKEEP && users().findAny().isPresent())
+        || !Objects.requireNonNull(file).isAwaited();
+  }
+
+  private Lease open(Lease.Use use, Deadline deadline) throws InterruptedException {
+    DatabaseFile opened = null;
+    Lease lease = null;
+    try {
+      opened = DatabaseFile.open(path, memoryLimitBytes.getAsLong(), readOnly, clock, deadline);
+      synchronized (this) {
+        compareStamp();
+        file = opened;
+        lease = admit(use, viewsFrom);
+        return lease;
+      }
+    } finally {
+      if (lease == null && opened != null) {
+        opened.close();
+      }
+      settle(lease == null ? null : opened);
+    }
+  }
+
+  private Lease admit(Lease.Use use, long pinnedFrom) {
+    Lease lease =
+        new Lease(this, Objects.requireNonNull(file).connect(), use, ++lastLease, pinnedFrom);
+    leases.add(lease);
+    return lease;
+  }
+
+  synchronized Lease leaseBeside(Lease held) {
+    return admit(held.use(), held.pinnedFrom());
+  }
+
+  void release(Lease lease) {
+    DatabaseFile closing;
+    synchronized (this) {
+      if (!leases.remove(lease)) {
+        return;
+      }
+      closing = leases.isEmpty() ? file : null;
+      changing |= closing != null;
+    }
+    if (closing != null) {
+      close(closing);
+    }
+    if (lease.use() == Lease.Use.USER) {
+      releasePins();
+    }
+  }
+
+  private void close(DatabaseFile closing) {
+    try (closing) {
+      closing.detach();
+      FileStamp stamp = FileStamp.of(path);
+      synchronized (this) {
+        leftAs = stamp;
+      }
+    } finally {
+      settle(null);
+    }
+  }
+
+  private synchronized void settle(@Nullable DatabaseFile open) {
+    file = open;
+    changing = false;
+    notifyAll();
+  }
+
+  /** Gives up the pins that no lease needs. After a failure the next call tries again. */
+  public void releasePins() {
+    ReaderPins own = pins;
+    try {
+      if (own != null) {
+        own.update();
+      }
+    } catch (MirrorException e) {
+      LOG.debug("The pin of the target's readers stays for now", e);
+    }
+  }
+
+  private synchronized long lowestPin() {
+    return users().mapToLong(Lease::pinnedFrom).min().orElse(Long.MAX_VALUE);
+  }
+
+  private Stream<Lease> users() {
+    return leases.stream().filter(lease -> lease.use() == Lease.Use.USER);
+  }
+
+  /** Returns a test for whether all the users' leases that exist now have ended. */
+  public synchronized BooleanSupplier afterPresentUsers() {
+    long newest = lastLease;
+    return () -> {
+      synchronized (this) {
+        return users().allMatch(lease -> lease.number() > newest);
+      }
+    };
+  }
+
+  /** Has the subscriber told of each commit. It must neither block nor take a lease. */
+  public void subscribe(Consumer<Writer> subscriber) {
+    subscribers.add(subscriber);
+  }
+
+  public void unsubscribe(Consumer<Writer> subscriber) {
+    subscribers.remove(subscriber);
+  }
+
+  /** Announces the applier's commit, which made the views from this position of the log. */
+  public void applied(long logPosition) {
+    synchronized (this) {
+      viewsFrom = logPosition;
+    }
+    announce(Writer.APPLIER);
+  }
+
+  /** Announces that a user's statements may have committed something. */
+  public void userCommitted() {
+    announce(Writer.USER);
+  }
+
+  /** Announces another process's writes, if there are any. It opens nothing. */
+  public synchronized void lookForOutsideWrites() {
+    if (file == null && !changing) {
+      compareStamp();
+    }
+  }
+
+  private void compareStamp() {
+    FileStamp stamp = FileStamp.of(path);
+    if (!stamp.equals(leftAs)) {
+      leftAs = stamp;
+      announce(Writer.OUTSIDE);
+    }
+  }
+
+  private void announce(Writer writer) {
+    subscribers.forEach(subscriber -> subscriber.accept(writer));
+  }
+}

@@ -1,0 +1,26 @@
+package io.icemirror.duckdb.engine;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+
+/** The identity, size and time of the database and its WAL. Only another process makes us look. */
+record FileStamp(String text) {
+  static final FileStamp ABSENT = new FileStamp("");
+
+  static FileStamp of(Path database) {
+    return new FileStamp(describe(database) + describe(Path.of(database + ".wal")));
+  }
+
+  private static String describe(Path path) {
+    try {
+      BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
+      return found.size() == 0
+          ? ""
+          : found.fileKey() + " " + found.size() + " " + found.lastModifiedTime() + ";";
+    } catch (IOException absent) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.icemirror.duckdb.engine;
+
+/**
+ * The use of the database through one connection. The file stays open until its last lease ends.
+ */
+public final class Lease implements AutoCloseable {
+  /** What a lease is for. */
+  public enum Use {
+    /** The job's own work, which should wait for nobody: an apply, or a look at the catalog. */
+    UPKEEP,
+    /** A user's statements, which may take long and read the log's files. */
+    USER
+  }
+
+  private final DuckDbEngine engine;
+  private final DuckDbConnection connection;
+  private final Use use;
+  private final long number;
+  private final long pinnedFrom;
+
+  Lease(DuckDbEngine engine, DuckDbConnection connection, Use use, long number, long pinnedFrom) {
+    this.engine = engine;
+    this.connection = connection;
+    this.use = use;
+    this.number = number;
+    this.pinnedFrom = pinnedFrom;
+  }
+
+  public DuckDbConnection db() {
+    return connection;
+  }
+
+  /** Returns another lease at once, for work that this one's holder does in a session apart. */
+  public Lease another() {
+    return engine.leaseBeside(this);
+  }
+
+  Use use() {
+    return use;
+  }
+
+  /** Leases are numbered in the order in which they begin. */
+  long number() {
+    return number;
+  }
+
+  /** Its statements may read the files of this position of the log, and of later ones. */
+  long pinnedFrom() {
+    return pinnedFrom;
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+    engine.release(this);
+  }
+}

@@ -1,0 +1,33 @@
+package io.icemirror.targetsql;
+
+import io.icemirror.core.apply.TargetFactory;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.targetsql.rows.Dialect;
+import io.icemirror.targetsql.rows.Digests;
+
+/** The settings of a {@link SqlTarget}, and how it spells SQL. */
+public interface SqlTargetFactory extends TargetFactory {
+  /** Returns the factory, or refuses a feature that needs SQL. */
+  static SqlTargetFactory require(TargetFactory factory, String feature) {
+    if (factory instanceof SqlTargetFactory sql) {
+      return sql;
+    }
+    throw new MirrorException(
+        MirrorException.Kind.USAGE,
+        "%s needs a target that speaks SQL, and %s does not."
+            .formatted(feature, factory.describe()));
+  }
+
+  @Override
+  SqlTarget create(String mirror, LogConfig log, Clock clock);
+
+  Dialect dialect();
+
+  Digests digests();
+
+  /** Returns how the target's statements are lexed. */
+  Syntax syntax();
+}

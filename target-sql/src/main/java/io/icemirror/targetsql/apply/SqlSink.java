@@ -1,0 +1,78 @@
+package io.icemirror.targetsql.apply;
+
+import io.icemirror.core.model.LogState;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.plan.AppliedTable;
+import io.icemirror.core.plan.ApplyPlan;
+import io.icemirror.core.plan.TargetState;
+import io.icemirror.core.plan.ViewPlan;
+import io.icemirror.targetsql.jdbc.Jdbc;
+import java.util.Set;
+
+/**
+ * What one kind of SQL target adds to the protocol: its connection, its DDL and its way to the
+ * log's rows. {@link SqlApplySession} calls the methods of a claim in the order in which they
+ * stand.
+ */
+public interface SqlSink extends AutoCloseable {
+  /**
+   * One apply, of which all is done that cannot be in its transaction.
+   *
+   * @param assignment sets a column of the target's own in the position row
+   * @param inTransaction writes the tables and moves the views
+   */
+  record Write(String assignment, Runnable inTransaction, Runnable afterCommit) {}
+
+  /** Returns the connection, and makes it if there is none. */
+  Jdbc jdbc();
+
+  OwnTables ownTables();
+
+  /** Returns what and where the target is, without secrets. */
+  String describe();
+
+  /** Begins a claim. If there is no position row, makes it and its table in one step. */
+  void createPositionRow(TargetOwner owner);
+
+  /**
+   * Ends the transactions that a dead job may have left, and returns whether one of them may yet
+   * commit. The target is known to be ours by then.
+   */
+  default boolean endRivals(PositionRow.Stored found) {
+    return false;
+  }
+
+  /** Finishes what an earlier apply left undone after its commit. The records then exist. */
+  void recover(PositionRow.Stored claimed);
+
+  boolean hasTable(AppliedTable table);
+
+  /** Drops the views of a table that somebody else has dropped. */
+  void dropViews(AppliedTable table);
+
+  /**
+   * Removes what failed applies left behind, and returns the position after which the target's own
+   * readers need the log's history: {@link Long#MAX_VALUE} if they need none.
+   */
+  long tidy(LogState log, Revision revision, Set<Integer> recorded);
+
+  boolean hasViews(AppliedTable table);
+
+  Write prepare(LogState log, TargetState expected, ApplyPlan plan, ViewPlan views);
+
+  /**
+   * Returns whether it has removed a possible cause of the failure, so that a retry is worth it.
+   */
+  default boolean makeWay(ApplyPlan plan, MirrorException failure) {
+    return false;
+  }
+
+  /** Returns the failure of a claim or an apply, as the user is to read it. */
+  default MirrorException explain(MirrorException failure) {
+    return failure;
+  }
+
+  /** Gives the target back until the next call. */
+  @Override
+  void close();
+}

@@ -1,0 +1,257 @@
+package io.icemirror.warehouse.script;
+
+import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
+import io.icemirror.warehouse.streams.PastClause;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Turns Snowflake's phrases in a statement or an expression into DuckDB's. */
+final class Translator {
+  /** The words that can follow a table in FROM without being its alias. */
+  private static final Set<String> NO_ALIAS =
+      Set.of(
+          "WHERE",
+          "GROUP",
+          "HAVING",
+          "ORDER",
+          "LIMIT",
+          "OFFSET",
+          "FETCH",
+          "QUALIFY",
+          "WINDOW",
+          "UNION",
+          "EXCEPT",
+          "INTERSECT",
+          "JOIN",
+          "INNER",
+          "LEFT",
+          "RIGHT",
+          "FULL",
+          "CROSS",
+          "NATURAL",
+          "SEMI",
+          "ANTI",
+          "ASOF",
+          "POSITIONAL",
+          "ON",
+          "USING",
+          "SELECT",
+          "RETURNING",
+          "TABLESAMPLE",
+          "PIVOT",
+          "UNPIVOT",
+          "WITH",
+          "FOR");
+
+  /** Supplies the phrases whose meaning depends on the database. */
+  interface Lookups {
+    /** Returns the value of a session variable as an expression. */
+    Optional<String> variable(Token name);
+
+    /** Returns the relation that holds the rows; empty if the table is not the target's. */
+    Optional<String> past(List<Token> table, PastClause clause);
+
+    /** Makes {@code SYSTEM$STREAM_HAS_DATA} answer for this argument. */
+    void prepareHasData(Token function, String argument);
+
+    String taskHistory();
+  }
+
+  private final SqlText source;
+  private final Lookups lookups;
+  private final TokenCursor in;
+  private final Translation out;
+  private @Nullable Token previous;
+  private @Nullable String mergeTarget;
+  private int depth;
+
+  /** The depth at which a MERGE's list of columns to write is open; else -1. */
+  private int listDepth = -1;
+
+  private Translator(SqlText source, Lookups lookups) {
+    this.source = source;
+    this.lookups = lookups;
+    this.in = new TokenCursor(source, Syntax.DUCKDB);
+    this.out = new Translation(source);
+  }
+
+  static Translation translate(SqlText source, Lookups lookups) {
+    Translator translator = new Translator(source, lookups);
+    while (!translator.in.atEnd()) {
+      translator.step();
+    }
+    return translator.out;
+  }
+
+  private void step() {
+    Token first = in.peek();
+    String replacement = phrase();
+    if (replacement == null) {
+      follow(first);
+      out.keep(in.next());
+    } else {
+      out.replace(first, in.peek(-1), replacement);
+    }
+    previous = in.peek(-1);
+  }
+
+  /** Consumes the phrase that starts here and returns its translation, if one does. */
+  private @Nullable String phrase() {
+    Token first = in.peek();
+    if (first.kind() == Token.Kind.VARIABLE) {
+      return lookups.variable(first).map(value -> skip(1, value)).orElse(null);
+    } else if (!first.isName() || follows(".")) {
+      return null;
+    } else if (follows("::") && first.isAny("TIMESTAMP_TZ", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ")) {
+      return skip(1, first.is("TIMESTAMP_NTZ") ? "TIMESTAMP" : "TIMESTAMPTZ");
+    } else if (in.at("CURRENT_TIMESTAMP", "(", ")")) {
+      return skip(3, first.text());
+    } else if (in.at("DATEADD", "(") && DateAdd.isPart(in.peek(2)) && in.peek(3).is(",")) {
+      return dateAdd();
+    } else if (Phrases.isSystemFunction(first) && in.peek(1).is("(")) {
+      return systemFunction();
+    } else if (in.at("TABLE", "(", "INFORMATION_SCHEMA", ".", "TASK_HISTORY", "(")) {
+      return taskHistory();
+    } else if (in.at("CHANGE_TRACKING", "=") && follows(")") && isCreateTable()) {
+      skip(2, "");
+      in.bool();
+      return "";
+    } else if (isQualifiedMergeColumn()) {
+      return skip(2, "");
+    }
+    return past();
+  }
+
+  private String dateAdd() {
+    in.expect("DATEADD", "(");
+    Token part = in.next();
+    in.expect(",");
+    String amount = argument("an amount");
+    in.expect(",");
+    String time = argument("a date or a time");
+    in.expect(")");
+    return DateAdd.translate(part, amount, time);
+  }
+
+  private String systemFunction() {
+    Token function = in.next();
+    if (!function.is("SYSTEM$STREAM_HAS_DATA")) {
+      throw function.unsupported(function.upper());
+    }
+    in.expect("(");
+    String argument = argument("the name of a stream, as a string");
+    in.expect(")");
+    lookups.prepareHasData(function, argument);
+    return function.text() + "(" + argument + ")";
+  }
+
+  private String taskHistory() {
+    skip(6, "");
+    StringJoiner conditions = new StringJoiner(" AND ").setEmptyValue("true");
+    String limit = "100";
+    while (!in.accept(")")) {
+      Token parameter = in.name("a parameter or ')'");
+      in.expect("=>");
+      String value = "(" + argument("a value") + ")";
+      switch (parameter.upper()) {
+        case "TASK_NAME" -> conditions.add("lower(name) = lower" + value);
+        case "SCHEDULED_TIME_RANGE_START" -> conditions.add("scheduled_time >= " + value);
+        case "SCHEDULED_TIME_RANGE_END" -> conditions.add("scheduled_time <= " + value);
+        case "ERROR_ONLY" -> conditions.add("(error_message IS NOT NULL OR NOT " + value + ")");
+        case "RESULT_LIMIT" -> limit = value;
+        default -> throw parameter.unsupported("TASK_HISTORY's " + parameter.upper());
+      }
+      in.accept(",");
+    }
+    in.expect(")");
+    return "(FROM %s WHERE %s ORDER BY run_id DESC LIMIT %s)"
+        .formatted(lookups.taskHistory(), conditions, limit);
+  }
+
+  private @Nullable String past() {
+    int after = 1;
+    while (in.peek(after).is(".") && in.peek(after + 1).isName()) {
+      after += 2;
+    }
+    Token word = in.peek(after);
+    Token parameter = in.peek(after + 2);
+    boolean starts =
+        word.is("CHANGES")
+            ? parameter.is("INFORMATION") && !in.peek(after + 3).isAny(",", ")")
+            : word.isAny("AT", "BEFORE")
+                && parameter.isAny("TIMESTAMP", "OFFSET", "STREAM", "STATEMENT")
+                && !in.peek(after + 3).isAny(",", ")");
+    if (!starts || !in.peek(after + 1).is("(")) {
+      return null;
+    }
+    int mark = in.mark();
+    List<Token> table = in.qualifiedName("a table");
+    Optional<String> rows = lookups.past(table, PastClause.parse(in));
+    if (rows.isEmpty()) {
+      in.reset(mark);
+      return null;
+    }
+    Token next = in.peek();
+    boolean aliased =
+        next.kind() == Token.Kind.QUOTED_NAME
+            || (next.isName() && !NO_ALIAS.contains(next.upper()));
+    return rows.get()
+        + (aliased ? "" : " AS " + DuckDbConnection.quote(table.get(table.size() - 1).value()));
+  }
+
+  private boolean isQualifiedMergeColumn() {
+    return depth == listDepth
+        && (follows("SET") || follows(",") || follows("("))
+        && in.peek().value().equalsIgnoreCase(mergeTarget)
+        && in.peek(1).is(".")
+        && in.peek(3).isAny("=", ",", ")");
+  }
+
+  /** Keeps track of where a MERGE names the columns that it writes. */
+  private void follow(Token token) {
+    if (token.isAny("(", "[", "{")) {
+      depth++;
+      listDepth = mergeTarget != null && depth == 1 && follows("INSERT") ? 1 : listDepth;
+    } else if (token.isAny(")", "]", "}")) {
+      depth--;
+      listDepth = depth < listDepth ? -1 : listDepth;
+    } else if (in.at("MERGE", "INTO")) {
+      int at = 2;
+      while (in.peek(at + 1).is(".")) {
+        at += 2;
+      }
+      at += in.peek(at + 1).is("AS") ? 2 : in.peek(at + 1).is("USING") ? 0 : 1;
+      mergeTarget = in.peek(at).value();
+    } else if (mergeTarget != null && depth == 0 && in.at("UPDATE", "SET")) {
+      listDepth = 0;
+    } else if (depth == 0 && token.is("RETURNING")) {
+      listDepth = -1;
+    }
+  }
+
+  private boolean isCreateTable() {
+    return depth == 0
+        && new TokenCursor(source, Syntax.DUCKDB).at("CREATE")
+        && Effect.of(source).consumes();
+  }
+
+  private String argument(String what) {
+    return translate(in.until(what, token -> token.is(",")), lookups).text();
+  }
+
+  private boolean follows(String word) {
+    return previous != null && previous.is(word);
+  }
+
+  private String skip(int tokens, String replacement) {
+    in.reset(in.mark() + tokens);
+    return replacement;
+  }
+}

@@ -1,0 +1,73 @@
+package io.icemirror.warehouse.streams;
+
+import io.icemirror.core.model.TableName;
+import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.TokenCursor;
+import io.icemirror.warehouse.catalog.Relation;
+import io.icemirror.warehouse.delta.ChangeQuery;
+import io.icemirror.warehouse.delta.HistoryGoneException;
+import io.icemirror.warehouse.delta.MirrorAccess;
+import io.icemirror.warehouse.delta.TableChanges;
+import io.icemirror.warehouse.streams.StoredStream.Mark;
+import io.icemirror.warehouse.streams.StoredStream.Mode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What may follow a table in FROM: {@code [CHANGES(INFORMATION => ...)] AT(...) [END(...)]}.
+ *
+ * @param changes whether the changes since are wanted, rather than the rows at that moment
+ */
+public record PastClause(
+    boolean changes, boolean appendOnly, TimeClause at, @Nullable TimeClause end) {
+  public static PastClause parse(TokenCursor in) {
+    if (!in.accept("CHANGES")) {
+      return new PastClause(false, false, TimeClause.parse(in), null);
+    }
+    in.expect("(", "INFORMATION", "=>");
+    if (!in.peek().isAny("DEFAULT", "APPEND_ONLY")) {
+      throw in.expected("DEFAULT or APPEND_ONLY");
+    }
+    boolean appendOnly = in.next().is("APPEND_ONLY");
+    in.expect(")");
+    if (!in.peek().isAny("AT", "BEFORE")) {
+      throw in.expected("AT or BEFORE");
+    }
+    TimeClause at = TimeClause.parse(in);
+    return new PastClause(true, appendOnly, at, in.at("END", "(") ? TimeClause.parse(in) : null);
+  }
+
+  /** Returns the name of a temporary view of the rows. */
+  public String read(
+      DuckDbConnection db,
+      MirrorAccess mirror,
+      Relation relation,
+      Function<SqlText, String> translate) {
+    Moment from = at.resolve(db, mirror, translate);
+    Moment to = end == null ? null : end.resolve(db, mirror, translate);
+    if (from instanceof Moment.Time first
+        && to instanceof Moment.Time last
+        && last.time().isBefore(first.time())) {
+      throw DuckDbConnection.refusal("END is earlier than AT.");
+    }
+    ChangeQuery plan = new ChangeQuery(db, relation);
+    Sources sources = new Sources(db, mirror);
+    try {
+      List<TableChanges> tables = new ArrayList<>();
+      for (TableName table : plan.tables()) {
+        Mark mark = sources.markAt(table, from);
+        sources.requireCopyFor(mark, appendOnly ? Mode.APPEND_ONLY : Mode.DEFAULT);
+        tables.add(sources.changes(mark, to));
+      }
+      plan.check(tables);
+      return db.temporaryView(
+          changes ? plan.changes(tables, appendOnly, false) : plan.contentsBefore(tables));
+    } catch (HistoryGoneException gone) {
+      throw DuckDbConnection.refusal(
+          "Cannot read the past of %s: %s.".formatted(relation.name(), gone.getMessage()));
+    }
+  }
+}

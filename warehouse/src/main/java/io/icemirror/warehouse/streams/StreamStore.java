@@ -1,0 +1,152 @@
+package io.icemirror.warehouse.streams;
+
+import io.icemirror.core.model.TableName;
+import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.warehouse.catalog.NameResolver;
+import io.icemirror.warehouse.catalog.Records;
+import io.icemirror.warehouse.delta.ChangeQuery;
+import io.icemirror.warehouse.streams.StoredStream.Mark;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** The target's streams, their kept copies, and the tables whose changes are tracked. */
+final class StreamStore {
+  /** A stream under the name that its view has now. */
+  record Named(TableName name, StoredStream stream) {
+    long id() {
+      return stream.id();
+    }
+  }
+
+  private record Tracked(int table) {}
+
+  private final DuckDbConnection db;
+  private final Records<StoredStream> streams;
+  private final Records<Tracked> tracked;
+
+  StreamStore(DuckDbConnection db) {
+    this.db = db;
+    this.streams = new Records<>(db, "stream_state", StoredStream.FORMAT, StoredStream.class);
+    this.tracked = new Records<>(db, "change_tracking", 1, Tracked.class);
+  }
+
+  static String variable(long id) {
+    return ChangeQuery.STREAM_VARIABLE + id;
+  }
+
+  /** Returns the streams that still have their view; DROP SCHEMA may have taken it. */
+  List<Named> all() {
+    List<StoredStream> stored = streams.all();
+    if (stored.isEmpty()) {
+      return List.of();
+    }
+    Map<String, TableName> views = new HashMap<>();
+    db.rows(
+        "SELECT regexp_extract(sql, ?), schema_name, view_name FROM duckdb_views()"
+            + " WHERE database_name = ?",
+        row -> views.put(row.getString(1), new TableName(row.getString(2), row.getString(3))),
+        ChangeQuery.STREAM_VARIABLE + "\\d+",
+        db.database());
+    List<Named> named = new ArrayList<>();
+    for (StoredStream stream : stored) {
+      TableName name = views.get(variable(stream.id()));
+      if (name != null) {
+        named.add(new Named(name, stream));
+      }
+    }
+    return named;
+  }
+
+  Optional<Named> find(List<String> name) {
+    List<Named> all = all();
+    return new NameResolver(db)
+        .candidates(name).stream()
+            .flatMap(wanted -> all.stream().filter(one -> NameResolver.same(one.name(), wanted)))
+            .findFirst();
+  }
+
+  Named require(List<String> name) {
+    return find(name)
+        .orElseThrow(
+            () ->
+                DuckDbConnection.refusal(
+                    "Stream %s does not exist. SHOW STREAMS lists those that do."
+                        .formatted(String.join(".", name))));
+  }
+
+  /** Adds a stream, whose view takes its first columns from a query. */
+  void add(TableName name, StoredStream stream, String columns) {
+    streams.add(stream.id(), stream);
+    String variable = variable(stream.id());
+    db.execute(
+        "SET VARIABLE " + variable + " = " + DuckDbConnection.literal(db.temporaryView(columns)));
+    db.execute(
+        "CREATE VIEW %s AS SELECT * FROM query_table(coalesce(getvariable('%s'), '%2$s%s'))"
+            .formatted(db.qualified(name), variable, StreamReads.UNPREPARED));
+    db.execute("RESET VARIABLE " + variable);
+  }
+
+  void update(StoredStream stream) {
+    streams.update(stream.id(), stream);
+  }
+
+  void drop(Named stream) {
+    db.execute("DROP VIEW " + db.qualified(stream.name()));
+    dropOrphans();
+  }
+
+  /** Removes what is kept for streams whose view has gone. */
+  void dropOrphans() {
+    Set<Long> alive = all().stream().map(Named::id).collect(Collectors.toSet());
+    for (StoredStream stream : streams.all()) {
+      if (!alive.contains(stream.id())) {
+        stream.marks().stream()
+            .filter(mark -> mark.copy() != 0)
+            .forEach(mark -> db.execute("DROP TABLE IF EXISTS " + copy(mark.copy())));
+        streams.remove(stream.id());
+      }
+    }
+  }
+
+  String copy(long id) {
+    return db.own("stream_copy_" + id);
+  }
+
+  /** Keeps the rows of a table, and returns the copy's id. */
+  long keepCopy(String table) {
+    long id = Records.newId();
+    db.createOwnSchema();
+    db.execute("CREATE TABLE " + copy(id) + " AS FROM " + table);
+    return id;
+  }
+
+  void setTracking(int table, boolean on) {
+    if (on != tracked.all().contains(new Tracked(table))) {
+      if (on) {
+        tracked.add(table, new Tracked(table));
+      } else {
+        tracked.remove(table);
+      }
+    }
+  }
+
+  /** Returns the ids of the tables that have CHANGE_TRACKING or a stream that passes a test. */
+  Set<Integer> trackedTables(Predicate<StoredStream> counts) {
+    Set<Integer> tables = new HashSet<>();
+    tracked.all().forEach(table -> tables.add(table.table()));
+    all().stream()
+        .map(Named::stream)
+        .filter(counts)
+        .flatMap(stream -> stream.marks().stream())
+        .map(Mark::table)
+        .forEach(tables::add);
+    return tables;
+  }
+}

@@ -1,0 +1,77 @@
+package io.icemirror.warehouse.streams;
+
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
+import io.icemirror.warehouse.catalog.NameResolver;
+import io.icemirror.warehouse.delta.MirrorAccess;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.function.Function;
+
+/** {@code AT | BEFORE | END (TIMESTAMP | OFFSET | STREAM => value)}. */
+public record TimeClause(Token keyword, Token kind, SqlText value) {
+  /** The source's clock may be a little ahead of ours. */
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
+
+  public static TimeClause parse(TokenCursor in) {
+    Token keyword = in.next();
+    in.expect("(");
+    if (in.at("STATEMENT")) {
+      throw in.peek().unsupported(keyword.upper() + "(STATEMENT => ...)");
+    }
+    if (!in.peek().isAny("TIMESTAMP", "OFFSET", "STREAM")) {
+      throw in.expected("TIMESTAMP, OFFSET or STREAM");
+    }
+    Token kind = in.next();
+    in.expect("=>");
+    SqlText value = in.until("a value", token -> token.is(","));
+    in.expect(")");
+    return new TimeClause(keyword, kind, value);
+  }
+
+  /** Evaluates the clause; {@code translate} gives DuckDB's form of an expression. */
+  Moment resolve(DuckDbConnection db, MirrorAccess mirror, Function<SqlText, String> translate) {
+    String expression = "(" + translate.apply(value) + ")";
+    if (kind.is("STREAM")) {
+      String name = evaluate(db, "CAST(" + expression + " AS VARCHAR)");
+      return new Moment.Offset(new StreamStore(db).require(NameResolver.parse(name)));
+    }
+    boolean relative = kind.is("OFFSET");
+    long micros =
+        Long.parseLong(
+            evaluate(
+                db,
+                relative
+                    ? "CAST(CAST(" + expression + " AS DOUBLE) * 1e6 AS BIGINT)"
+                    : "epoch_us(CAST(" + expression + " AS TIMESTAMPTZ))"));
+    Instant now = mirror.clock().instant();
+    Instant time = (relative ? now : Instant.EPOCH).plus(micros, ChronoUnit.MICROS);
+    if (relative ? micros > 0 : time.isAfter(now.plus(CLOCK_SKEW))) {
+      throw refusal(time + " is in the future" + (relative ? "; an OFFSET is negative" : ""));
+    }
+    Instant oldest = now.minus(mirror.retention());
+    if (time.isBefore(oldest)) {
+      throw refusal(
+          "%s is outside retention, which reaches back to %s (log.retention)"
+              .formatted(time, oldest.truncatedTo(ChronoUnit.SECONDS)));
+    }
+    return new Moment.Time(keyword.is("BEFORE") ? time.minus(1, ChronoUnit.MICROS) : time);
+  }
+
+  private String evaluate(DuckDbConnection db, String expression) {
+    if (db.hasRows("SELECT 1 WHERE " + expression + " IS NULL")) {
+      throw refusal("its value is NULL");
+    }
+    return db.text("SELECT " + expression);
+  }
+
+  private MirrorException refusal(String reason) {
+    return DuckDbConnection.refusal(
+        "Cannot use %s(%s => ...) at line %d, column %d: %s."
+            .formatted(keyword.upper(), kind.upper(), keyword.line(), keyword.column(), reason));
+  }
+}

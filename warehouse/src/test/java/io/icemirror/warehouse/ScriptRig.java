@@ -1,0 +1,134 @@
+package io.icemirror.warehouse;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.icemirror.core.apply.ApplyConfig;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.model.TargetLimits;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.storage.LogConfig;
+import io.icemirror.sql.lex.Splitter;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.targetsql.rows.Dialect;
+import io.icemirror.targetsql.rows.Digests;
+import io.icemirror.testkit.contract.HandLog;
+import io.icemirror.testkit.contract.Rig;
+import io.icemirror.testkit.contract.ShiftedClock;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.assertj.core.api.AbstractThrowableAssert;
+import org.jspecify.annotations.Nullable;
+
+/** A hand-written log applied to DuckDB, with a clock that a test can put forward. */
+public final class ScriptRig implements AutoCloseable {
+  private final ShiftedClock clock = new ShiftedClock();
+  private final Rig rig;
+
+  public ScriptRig(Path folder) {
+    String file = folder.resolve("shop.duckdb").toString();
+    rig = new Rig(folder, apply -> new Factory(new DuckDbConfig(file, apply), clock));
+  }
+
+  public Rig rig() {
+    return rig;
+  }
+
+  public HandLog log() {
+    return rig.log();
+  }
+
+  public void pass(Duration time) {
+    clock.pass(time);
+  }
+
+  public void apply() throws InterruptedException {
+    rig.apply();
+    assertThat(rig.status().error()).isNull();
+  }
+
+  /** Runs a script in one session, and returns the rows of all its queries. */
+  public List<String> sql(String script) throws InterruptedException {
+    try (SqlSession session = rig.target().openSql()) {
+      return sql(session, script);
+    }
+  }
+
+  public static List<String> sql(SqlSession session, String script) {
+    List<String> rows = new ArrayList<>();
+    RowSink sink =
+        new RowSink() {
+          @Override
+          public void begin(List<Field> fields) {}
+
+          @Override
+          public void row(List<@Nullable Object> values) {
+            rows.add(Rig.text(values));
+          }
+
+          @Override
+          public void end() {}
+        };
+    new Splitter(Syntax.DUCKDB)
+        .split(script)
+        .forEach(statement -> session.execute(statement, sink));
+    return rows;
+  }
+
+  /** Returns the rows of a stream, in order and without their ids. */
+  public List<String> changes(String source) throws InterruptedException {
+    return sql("SELECT * EXCLUDE (metadata$row_id) FROM " + source + " ORDER BY ALL");
+  }
+
+  public AbstractThrowableAssert<?, ?> assertRefused(String script) {
+    return assertThatThrownBy(() -> sql(script), script).isInstanceOf(MirrorException.class);
+  }
+
+  @Override
+  public void close() {
+    rig.close();
+  }
+
+  private record Factory(DuckDbConfig config, Clock clock) implements SqlTargetFactory {
+    @Override
+    public SqlTarget create(String mirror, LogConfig log, Clock ignored) {
+      return new DuckDbTarget(config, mirror, log, clock);
+    }
+
+    @Override
+    public ApplyConfig apply() {
+      return config.apply();
+    }
+
+    @Override
+    public TargetLimits limits() {
+      return config.limits();
+    }
+
+    @Override
+    public Dialect dialect() {
+      return config.dialect();
+    }
+
+    @Override
+    public Digests digests() {
+      return config.digests();
+    }
+
+    @Override
+    public Syntax syntax() {
+      return config.syntax();
+    }
+
+    @Override
+    public String describe() {
+      return config.describe();
+    }
+  }
+}
