@@ -7,7 +7,7 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.TableLog;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.plan.AppliedTable;
 import io.icemirror.core.plan.ApplyPlan;
 import io.icemirror.core.plan.ApplyPlanner;
@@ -217,7 +217,7 @@ final class ApplyScheduler {
    * A new table that cannot have its name is absent, as a refused one is, until the user frees it.
    */
   private boolean holdsNobody(int failed) {
-    return TableLog.piped(failed)
+    return TableKind.of(failed) == TableKind.APPENDED
         || (failures.nameIsTaken(failed) && !state().tables().containsKey(failed));
   }
 

@@ -2,6 +2,7 @@ package io.icemirror.core.control;
 
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableState;
 import io.icemirror.core.plan.FirstUnapplied;
@@ -44,7 +45,7 @@ public record Goal(long position, Map<Integer, Long> tables) {
     Map<Integer, Long> tables = new HashMap<>();
     for (TableLog table : log.tables().values()) {
       Optional<TableState> then = table.at(due).filter(TableState::mirrored);
-      if (table.piped() || then.isEmpty()) {
+      if (table.kind() == TableKind.APPENDED || then.isEmpty()) {
         continue;
       }
       Optional<Long> settled = settledAt(table, then.get(), due);

@@ -1,6 +1,7 @@
 package io.icemirror.core.control;
 
 import io.icemirror.core.model.LogState;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.plan.FirstUnapplied;
 import java.time.Duration;
 import java.util.List;
@@ -53,7 +54,11 @@ public record Lag(long loggedUntil, boolean caughtUp, long appliedUntil) {
         .flatMap(
             table ->
                 FirstUnapplied.of(table, shownAt(apply, table.id()))
-                    .map(unapplied -> table.piped() ? unapplied.time() : start(unapplied, marks))
+                    .map(
+                        unapplied ->
+                            table.kind() == TableKind.APPENDED
+                                ? unapplied.time()
+                                : start(unapplied, marks))
                     .stream())
         .min(Long::compare)
         .orElse(Long.MAX_VALUE);

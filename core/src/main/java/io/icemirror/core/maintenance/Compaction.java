@@ -3,6 +3,7 @@ package io.icemirror.core.maintenance;
 import io.icemirror.core.log.Tiers;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableLog.Event;
 import java.time.Duration;
@@ -97,6 +98,9 @@ final class Compaction {
   }
 
   private static Kind kind(TableLog log, LogFile file) {
-    return new Kind(file.part(), file.shapeVersion(), log.piped() ? file.unchanged() : List.of());
+    return new Kind(
+        file.part(),
+        file.shapeVersion(),
+        log.kind() == TableKind.APPENDED ? file.unchanged() : List.of());
   }
 }

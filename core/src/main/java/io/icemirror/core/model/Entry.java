@@ -32,7 +32,7 @@ public record Entry(
             operation ->
                 operation instanceof Operation.Restarted
                     || (operation instanceof Operation.OnTable onTable
-                        && !TableLog.piped(onTable.table())
+                        && TableKind.of(onTable.table()) == TableKind.MIRRORED
                         && !(operation instanceof Operation.Merged
                             || operation instanceof Operation.Lost
                             || operation instanceof Operation.Expired)));

@@ -92,6 +92,11 @@ public record LogState(
     return formerRuns.contains(otherRun);
   }
 
+  /** Returns the tables of one kind, by id. */
+  public List<TableLog> tablesOf(TableKind kind) {
+    return tables.values().stream().filter(table -> table.kind() == kind).toList();
+  }
+
   public TableLog table(int tableId) {
     return Objects.requireNonNull(tables.get(tableId), () -> "The log has no table " + tableId);
   }
@@ -99,7 +104,7 @@ public record LogState(
   /** Returns the source's tables that are neither dropped nor removed. */
   public List<TableState> mirroredTables() {
     return tables.values().stream()
-        .filter(log -> !log.piped())
+        .filter(log -> log.kind() == TableKind.MIRRORED)
         .map(TableLog::current)
         .filter(TableState::mirrored)
         .toList();
@@ -133,7 +138,10 @@ public record LogState(
     SortedMap<Integer, TableDraft> drafts = new TreeMap<>();
     for (Operation operation : entry.operations()) {
       if (operation instanceof Operation.OnTable onTable) {
-        lastId = TableLog.piped(onTable.table()) ? lastId : Math.max(lastId, onTable.table());
+        lastId =
+            TableKind.of(onTable.table()) == TableKind.APPENDED
+                ? lastId
+                : Math.max(lastId, onTable.table());
         drafts.computeIfAbsent(onTable.table(), table -> draft(onTable)).add(entry, onTable);
       } else if (operation instanceof Operation.EpochTaken taken) {
         if (!newRun.isEmpty() && !newRun.equals(taken.run())) {

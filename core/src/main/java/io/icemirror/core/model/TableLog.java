@@ -43,9 +43,6 @@ public record TableLog(
     Map<Long, Long> unfit,
     @Nullable JsonNode origin,
     @JsonSetter(nulls = Nulls.AS_EMPTY) Map<Long, JsonNode> partOrigins) {
-  /** Tables that pipes load have ids from here on, so that pipes and capture allot ids apart. */
-  public static final int FIRST_PIPED_ID = 1_000_000_000;
-
   /**
    * An operation with its entry's position and time. A compacted file has those of its last rows.
    *
@@ -107,16 +104,8 @@ public record TableLog(
     return new TableLog(id, List.of(), 0, 0, 0, Map.of(), null, Map.of());
   }
 
-  /**
-   * Returns whether pipes load the table with this id. Its target table is the user's: the log has
-   * only I rows for it, which are appended, and it is never created, emptied, copied or dropped.
-   */
-  public static boolean piped(int tableId) {
-    return tableId >= FIRST_PIPED_ID;
-  }
-
-  public boolean piped() {
-    return piped(id);
+  public TableKind kind() {
+    return TableKind.of(id);
   }
 
   /** Returns the table as of the newest entry. */

@@ -1,5 +1,6 @@
 package io.icemirror.core.plan;
 
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 
@@ -10,6 +11,10 @@ import io.icemirror.core.model.TableShape;
  *     touches the table, so it is usually behind the target's
  */
 public record AppliedTable(int id, TableShape shape, long position) {
+  public TableKind kind() {
+    return TableKind.of(id);
+  }
+
   public TableName name() {
     return shape.target();
   }

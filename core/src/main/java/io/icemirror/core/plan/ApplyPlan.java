@@ -1,6 +1,6 @@
 package io.icemirror.core.plan;
 
-import io.icemirror.core.model.TableLog;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableName;
 import java.util.List;
 import java.util.stream.Stream;
@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * One transaction of the target. Steps may swap names, and take those of removed tables.
  *
  * @param position the target's position afterwards
- * @param appends the steps of {@link TableLog#piped} tables, which are the user's: they get rows
- *     and a record, but no DDL and no views
+ * @param appends the steps of {@link TableKind#APPENDED} tables, which are the user's: they get
+ *     rows and a record, but no DDL and no views
  */
 public record ApplyPlan(
     long position, List<TableStep> steps, List<TableStep> appends, List<Removal> removals) {

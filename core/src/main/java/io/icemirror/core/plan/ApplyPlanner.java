@@ -3,6 +3,7 @@ package io.icemirror.core.plan;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation.Changed;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableLog.Event;
 import io.icemirror.core.model.TableName;
@@ -73,7 +74,7 @@ public final class ApplyPlanner {
       if (leftOut.contains(table.id())) {
         continue;
       }
-      if (table.piped()) {
+      if (table.kind() == TableKind.APPENDED) {
         piped.add(table);
       } else {
         timelines.add(new TableTimeline(table, target.tables().get(table.id()), applied));
@@ -167,7 +168,7 @@ public final class ApplyPlanner {
     List<ApplyPlan.Removal> removals = new ArrayList<>();
     for (AppliedTable shown : target.tables().values()) {
       if (!log.tables().containsKey(shown.id())
-          && !TableLog.piped(shown.id())
+          && shown.kind() == TableKind.MIRRORED
           && !leftOut.contains(shown.id())) {
         removals.add(removal(shown));
       }

@@ -2,6 +2,7 @@ package io.icemirror.core.plan;
 
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableLog.Event;
 import io.icemirror.core.model.TableName;
@@ -38,7 +39,7 @@ public final class Gaps {
   private final long heldFrom;
 
   public Gaps(LogState log) {
-    List<TableLog> tables = List.copyOf(log.tables().headMap(TableLog.FIRST_PIPED_ID).values());
+    List<TableLog> tables = log.tablesOf(TableKind.MIRRORED);
     Set<TableName> vacated =
         tables.stream()
             .map(TableLog::current)

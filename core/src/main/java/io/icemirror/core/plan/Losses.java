@@ -4,6 +4,7 @@ import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.Operation.Lost;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableState;
@@ -63,7 +64,7 @@ public final class Losses {
    */
   public static List<Operation> snapshotsDue(LogState state) {
     List<Operation> wants = new ArrayList<>();
-    for (TableLog log : state.tables().headMap(TableLog.FIRST_PIPED_ID).values()) {
+    for (TableLog log : state.tablesOf(TableKind.MIRRORED)) {
       SortedMap<Long, Lost> unhealed = unhealed(log);
       if (!unhealed.isEmpty()) {
         TableState table = log.current();
@@ -84,7 +85,8 @@ public final class Losses {
     List<String> warnings = new ArrayList<>();
     for (TableLog log : state.tables().values()) {
       List<Lost> all = log.losses();
-      List<Lost> unapplied = all.stream().filter(lost -> log.piped() && !lost.applied()).toList();
+      List<Lost> unapplied =
+          all.stream().filter(lost -> log.kind() == TableKind.APPENDED && !lost.applied()).toList();
       List<Lost> recent =
           all.stream().filter(lost -> now - lost.foundAt() < REMEMBERED.toMillis()).toList();
       if (!unapplied.isEmpty()) {
@@ -98,7 +100,9 @@ public final class Losses {
       } else if (!recent.isEmpty()) {
         warnings.add(
             summary(log, recent)
-                + (unhealed(log).isEmpty() || log.piped() || !log.current().mirrored()
+                + (unhealed(log).isEmpty()
+                        || log.kind() == TableKind.APPENDED
+                        || !log.current().mirrored()
                     ? " Only its history lacks them."
                     : " A new snapshot makes up for them.")
                 + " Check the log's storage, and that no other program deletes files in it.");

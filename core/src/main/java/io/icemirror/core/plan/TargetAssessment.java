@@ -4,6 +4,7 @@ import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation.Emptied;
 import io.icemirror.core.model.Operation.SnapshotDone;
 import io.icemirror.core.model.Operation.SnapshotWanted;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableLog.Event;
 import io.icemirror.core.model.TableState;
@@ -43,7 +44,7 @@ public final class TargetAssessment {
   /** Returns how far the views can go: to just before the next event that only an apply shows. */
   public long livePosition(boolean skipStale) {
     long live = log.position();
-    for (TableLog table : log.tables().headMap(TableLog.FIRST_PIPED_ID).values()) {
+    for (TableLog table : log.tablesOf(TableKind.MIRRORED)) {
       AppliedTable shown = target.tables().get(table.id());
       if (shown == null) {
         long birth = skipStale ? 0 : TableTimeline.birth(table);
@@ -71,7 +72,8 @@ public final class TargetAssessment {
   public List<ViewPlan.Views> views(long live) {
     List<ViewPlan.Views> views = new ArrayList<>();
     for (AppliedTable shown :
-        new TreeMap<>(target.tables()).headMap(TableLog.FIRST_PIPED_ID).values()) {
+        new TreeMap<>(target.tables())
+            .values().stream().filter(each -> each.kind() == TableKind.MIRRORED).toList()) {
       TableLog table = log.tables().get(shown.id());
       Delta pending = Delta.NONE;
       List<Slice> history = List.of();
@@ -146,7 +148,7 @@ public final class TargetAssessment {
         }
       }
     }
-    for (TableLog table : log.tables().tailMap(TableLog.FIRST_PIPED_ID).values()) {
+    for (TableLog table : log.tablesOf(TableKind.APPENDED)) {
       AppliedTable shown = target.tables().get(table.id());
       long position = shown == null ? 0 : shown.position();
       held = History.changes(table, position, applied).isEmpty() ? held : Math.min(held, position);
@@ -159,7 +161,7 @@ public final class TargetAssessment {
     return log.tables().values().stream()
         .filter(
             table ->
-                table.piped()
+                table.kind() == TableKind.APPENDED
                     || target.tables().containsKey(table.id())
                     || TableTimeline.birth(table) > applied)
         .flatMap(table -> table.events().stream())

@@ -2,7 +2,7 @@ package io.icemirror.snowflake.apply;
 
 import io.icemirror.core.apply.TableFailedException;
 import io.icemirror.core.model.Comments;
-import io.icemirror.core.model.TableLog;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.plan.AppliedTable;
@@ -88,7 +88,7 @@ final class Reshaping {
     inventory.names(dialect.own().schema()).stream()
         .filter(object -> OwnObjects.holdsLogOf(object, id -> id == table.id()))
         .forEach(dropped::add);
-    if (TableLog.piped(table.id())) {
+    if (table.kind() == TableKind.APPENDED) {
       return;
     }
     ViewDefinitions.of(table).stream().filter(inventory::hasView).forEach(dropped::add);

@@ -4,6 +4,7 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.LogState;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.AppliedTable;
@@ -94,7 +95,7 @@ final class SnowflakeWriter {
       TableName hidden =
           new TableName(
               Quoting.fold(table.current().shape().target().schema()), OwnObjects.NEW + table.id());
-      if (!TableLog.piped(table.id()) && inventory.hasTable(hidden)) {
+      if (table.kind() == TableKind.MIRRORED && inventory.hasTable(hidden)) {
         inventory.drop(hidden);
       }
     }
@@ -198,7 +199,7 @@ final class SnowflakeWriter {
 
   /** Creates the step's scratch tables, and returns its DML. */
   private List<String> prepareWrites(TableStep step, Reshaping reshaping) {
-    if (TableLog.piped(step.id())) {
+    if (step.after().kind() == TableKind.APPENDED) {
       return new RowSql(logSql)
           .append(step.id(), Quoting.name(step.after().name()), step.after().shape(), step.delta());
     }

@@ -1,6 +1,7 @@
 package io.icemirror.files.admin;
 
 import io.icemirror.core.log.Lake;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableState;
 import io.icemirror.files.grammar.CopyParser;
@@ -101,14 +102,16 @@ final class PipeCreation {
                 .multipliedBy(PATIENCE_IN_BATCHES)
                 .plusSeconds(5)
                 .toNanos();
-    while (!logged(table, true) && PipeReport.jobRuns(lake) && System.nanoTime() - deadline < 0) {
+    while (!logged(table, TableKind.APPENDED)
+        && PipeReport.jobRuns(lake)
+        && System.nanoTime() - deadline < 0) {
       Thread.sleep(lake.config().pollInterval().toMillis());
     }
   }
 
-  private boolean logged(ObjectName table, boolean piped) {
+  private boolean logged(ObjectName table, TableKind kind) {
     return lake.metaLog().refresh().tables().values().stream()
-        .filter(log -> log.piped() == piped)
+        .filter(log -> log.kind() == kind)
         .map(TableLog::current)
         .filter(TableState::mirrored)
         .map(state -> state.shape().target())
@@ -116,7 +119,7 @@ final class PipeCreation {
   }
 
   private void checkOwn(ObjectName table, Consumer<String> warnings) {
-    if (table.schema().equals("icemirror") || logged(table, false)) {
+    if (table.schema().equals("icemirror") || logged(table, TableKind.MIRRORED)) {
       throw new Refusal(
           "Table %s belongs to the mirror. Load files into a table of your own.".formatted(table));
     }

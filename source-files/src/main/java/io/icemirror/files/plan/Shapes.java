@@ -4,6 +4,7 @@ import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.SchemaChange;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.ValueType;
@@ -22,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 final class Shapes {
   private final Map<ObjectName, Logged> tables = new HashMap<>();
   private final List<Operation> due = new ArrayList<>();
-  private int nextId = TableLog.FIRST_PIPED_ID;
+  private int nextId = TableKind.APPENDED.firstId();
 
   /** A table of the log. */
   record Logged(int id, TableShape shape) {}
 
   Shapes(LogState state) {
-    for (TableLog table : state.tables().tailMap(TableLog.FIRST_PIPED_ID).values()) {
+    for (TableLog table : state.tablesOf(TableKind.APPENDED)) {
       TableShape shape = table.current().shape();
       tables.put(ObjectName.of(shape.target()), new Logged(table.id(), shape));
       nextId = table.id() + 1;

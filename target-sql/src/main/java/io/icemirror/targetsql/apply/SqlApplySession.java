@@ -3,7 +3,7 @@ package io.icemirror.targetsql.apply;
 import io.icemirror.core.apply.ApplySession;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.model.TableLog;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.plan.AppliedTable;
 import io.icemirror.core.plan.ApplyPlan;
 import io.icemirror.core.plan.TargetState;
@@ -76,7 +76,7 @@ public final class SqlApplySession implements ApplySession {
   }
 
   private static Stream<AppliedTable> mirrored(Map<Integer, AppliedTable> tables) {
-    return tables.values().stream().filter(table -> !TableLog.piped(table.id()));
+    return tables.values().stream().filter(table -> table.kind() == TableKind.MIRRORED);
   }
 
   private static TargetState state(

@@ -11,7 +11,7 @@ import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.SchemaChange;
 import io.icemirror.core.model.SchemaChange.Kind;
-import io.icemirror.core.model.TableLog;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.ValueType;
@@ -88,7 +88,7 @@ public final class HandLog implements AutoCloseable {
 
   /** Starts the log of a user's table that pipes load. */
   public HandTable pipe(TableName name, String... columns) {
-    int id = TableLog.FIRST_PIPED_ID + tables.size();
+    int id = TableKind.APPENDED.firstId() + tables.size();
     HandTable table = start(id, HandShapes.parse(name, columns), Kind.TABLE_CREATED);
     table.addPart(0);
     return table;

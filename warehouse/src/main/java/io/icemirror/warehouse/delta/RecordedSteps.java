@@ -2,6 +2,7 @@ package io.icemirror.warehouse.delta;
 
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogState;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.plan.AppliedTable;
@@ -43,7 +44,7 @@ public final class RecordedSteps {
   /** Tells whether a step takes away rows whose values the log does not repeat. */
   public static boolean isNeeded(LogState log, TableStep step) {
     AppliedTable before = step.before();
-    if (before == null || step.delta().isEmpty() || TableLog.piped(step.id())) {
+    if (before == null || step.delta().isEmpty() || step.after().kind() == TableKind.APPENDED) {
       return false;
     }
     // Compaction can merge whole rows with partial ones, so none of such a table's are relied on.

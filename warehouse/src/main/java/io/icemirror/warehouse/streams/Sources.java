@@ -1,6 +1,7 @@
 package io.icemirror.warehouse.streams;
 
 import io.icemirror.core.model.LogState;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.AppliedTable;
@@ -44,7 +45,8 @@ final class Sources {
 
   Optional<AppliedTable> mirrored(TableName name) {
     return target.tables().values().stream()
-        .filter(table -> !TableLog.piped(table.id()) && NameResolver.same(table.name(), name))
+        .filter(
+            table -> table.kind() == TableKind.MIRRORED && NameResolver.same(table.name(), name))
         .findFirst();
   }
 
@@ -196,7 +198,9 @@ final class Sources {
         ? Optional.empty()
         : log().tables().values().stream()
             .filter(
-                table -> table.piped() && NameResolver.same(table.current().shape().target(), name))
+                table ->
+                    table.kind() == TableKind.APPENDED
+                        && NameResolver.same(table.current().shape().target(), name))
             .max(Comparator.comparing(TableLog::id))
             .map(this::loaded);
   }
@@ -208,7 +212,8 @@ final class Sources {
   }
 
   private AppliedTable applied(Mark mark) {
-    if (TableLog.piped(mark.table()) && log().tables().containsKey(mark.table())) {
+    if (TableKind.of(mark.table()) == TableKind.APPENDED
+        && log().tables().containsKey(mark.table())) {
       return loaded(log().table(mark.table()));
     }
     AppliedTable table = target.tables().get(mark.table());

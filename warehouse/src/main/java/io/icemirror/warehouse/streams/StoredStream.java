@@ -1,6 +1,6 @@
 package io.icemirror.warehouse.streams;
 
-import io.icemirror.core.model.TableLog;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableName;
 import io.icemirror.warehouse.catalog.NameResolver;
 import io.icemirror.warehouse.delta.Point;
@@ -44,7 +44,7 @@ record StoredStream(
    */
   record Mark(TableName name, int table, Point point, long copy) {
     boolean mirrored() {
-      return table != 0 && !TableLog.piped(table);
+      return table != 0 && TableKind.of(table) == TableKind.MIRRORED;
     }
   }
 
