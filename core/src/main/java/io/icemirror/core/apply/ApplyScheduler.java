@@ -193,18 +193,22 @@ final class ApplyScheduler {
     restingAt = -1;
     restUntil = Long.MAX_VALUE;
     viewCache.forgetLostFiles(log);
-    Set<Integer> leftOut = failures.resting();
-    boolean heldUp = !rules.skipStale() && !leftOut.stream().allMatch(this::holdsNobody);
-    if (!heldUp) {
-      ApplyPlanner.Next next = new ApplyPlanner(log, state(), applied, rules, leftOut).next();
+    Set<Integer> resting = failures.resting();
+    Set<Integer> unmoved =
+        resting.stream().filter(table -> staysUnmoved(log, table)).collect(Collectors.toSet());
+    Set<Integer> leftOut =
+        resting.stream().filter(table -> !unmoved.contains(table)).collect(Collectors.toSet());
+    if (rules.skipStale() || leftOut.stream().allMatch(this::holdsNobody)) {
+      ApplyPlanner.Next next =
+          new ApplyPlanner(log, state(), applied, rules, leftOut, unmoved).next();
       if (next.plan().isEmpty()) {
         applied = next.plan().position();
-        failures.keepOnly(leftOut);
+        failures.keepOnly(resting);
         if (next.partial()) {
           return true;
         }
       } else if (isDue(log, next)) {
-        return apply(log, next, leftOut);
+        return apply(log, next, resting);
       }
     }
     if (refresh(log)) {
@@ -219,6 +223,12 @@ final class ApplyScheduler {
   private boolean holdsNobody(int failed) {
     return TableKind.of(failed) == TableKind.APPENDED
         || (failures.nameIsTaken(failed) && !state().tables().containsKey(failed));
+  }
+
+  /** A table whose new name belongs to a user's object goes on under its old one. */
+  private boolean staysUnmoved(LogState log, int failed) {
+    AppliedTable shown = state().tables().get(failed);
+    return shown != null && failures.nameIsTaken(failed) && ApplyPlanner.mayStayUnmoved(log, shown);
   }
 
   private boolean isDue(LogState log, ApplyPlanner.Next next) {
@@ -242,7 +252,7 @@ final class ApplyScheduler {
   }
 
   /** Returns false if a file is damaged, and nothing was tried. */
-  private boolean apply(LogState log, ApplyPlanner.Next next, Set<Integer> leftOut)
+  private boolean apply(LogState log, ApplyPlanner.Next next, Set<Integer> resting)
       throws InterruptedException {
     ApplyPlan plan = next.plan();
     TargetState after = state().after(plan);
@@ -257,8 +267,8 @@ final class ApplyScheduler {
     try {
       sessionFor(log).apply(log, state(), plan, views);
     } catch (TableFailedException e) {
-      if (leftOut.contains(e.table()) || Thread.currentThread().isInterrupted()) {
-        // Leaving the table out has not helped, so the next attempt must wait.
+      if (resting.contains(e.table()) || Thread.currentThread().isInterrupted()) {
+        // Sparing the table has not helped, so the next attempt must wait.
         throw e;
       }
       noteFailure(e);
@@ -278,7 +288,7 @@ final class ApplyScheduler {
     }
     lastApply = started;
     hasApplied = true;
-    failures.keepOnly(leftOut);
+    failures.keepOnly(resting);
     shown(log, views);
     return true;
   }
@@ -342,7 +352,8 @@ final class ApplyScheduler {
     report.troubled = troubled;
     report.troubledAt =
         state().tables().values().stream()
-            .filter(shown -> troubled.containsKey(shown.id()))
+            // A table that lacks its name counts as missing, so that nobody relies on that name.
+            .filter(shown -> troubled.containsKey(shown.id()) && !failures.nameIsTaken(shown.id()))
             .collect(Collectors.toMap(AppliedTable::id, AppliedTable::position));
   }
 

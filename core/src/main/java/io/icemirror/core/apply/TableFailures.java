@@ -59,9 +59,9 @@ final class TableFailures {
                 last.message(), last.nameIsTaken(), last.backoff(), clock.after(Duration.ZERO)));
   }
 
-  /** Forgets all tables but those that an apply left out. */
-  void keepOnly(Set<Integer> leftOut) {
-    failures.keySet().retainAll(leftOut);
+  /** Forgets all tables but those that an apply has spared. */
+  void keepOnly(Set<Integer> spared) {
+    failures.keySet().retainAll(spared);
   }
 
   SortedMap<Integer, String> messages() {

@@ -54,17 +54,25 @@ public final class ApplyPlanner {
   private final long applied;
   private final Rules rules;
   private final Set<Integer> leftOut;
+  private final Set<Integer> unmoved;
   private final List<TableTimeline> timelines = new ArrayList<>();
-  private final List<TableLog> piped = new ArrayList<>();
+  private final List<TableLog> appended = new ArrayList<>();
 
   /**
    * Prepares to plan.
    *
    * @param applied the target's position, or a later one that needed no write
    * @param leftOut the tables not to touch
+   * @param unmoved the tables that keep the name which they have in the target
    */
   public ApplyPlanner(
-      LogState log, TargetState target, long applied, Rules rules, Set<Integer> leftOut) {
+      LogState log,
+      TargetState target,
+      long applied,
+      Rules rules,
+      Set<Integer> leftOut,
+      Set<Integer> unmoved) {
+    this.unmoved = unmoved;
     this.log = log;
     this.target = target;
     this.applied = applied;
@@ -75,7 +83,7 @@ public final class ApplyPlanner {
         continue;
       }
       if (table.kind() == TableKind.APPENDED) {
-        piped.add(table);
+        appended.add(table);
       } else {
         timelines.add(new TableTimeline(table, target.tables().get(table.id()), applied));
       }
@@ -190,6 +198,12 @@ public final class ApplyPlanner {
             .ifPresentOrElse(
                 last -> steps.add(TableTimeline.renamed(last, keptName(last.after()))),
                 () -> removals.add(removal(shown)));
+      } else if (shown != null && unmoved.contains(shown.id())) {
+        step.map(moving -> TableTimeline.renamed(moving, shown.name()))
+            .filter(
+                staying ->
+                    staying.reshapes() || TableTimeline.isBehind(timeline.table(), shown, stop))
+            .ifPresent(steps::add);
       } else {
         step.ifPresent(steps::add);
       }
@@ -199,7 +213,7 @@ public final class ApplyPlanner {
 
   private List<TableStep> appendsAt(long stop) {
     List<TableStep> appends = new ArrayList<>();
-    for (TableLog table : piped) {
+    for (TableLog table : appended) {
       AppliedTable shown = target.tables().get(table.id());
       List<Slice> rows = History.changes(table, shown == null ? 0 : shown.position(), stop);
       if (!rows.isEmpty()) {
@@ -219,6 +233,13 @@ public final class ApplyPlanner {
   private static TableName keptName(AppliedTable table) {
     String suffix = "$dropped_" + table.id();
     return table.name().table().endsWith(suffix) ? table.name() : table.name().withSuffix(suffix);
+  }
+
+  /** Returns whether the log gives a table another name, and its present one to no other table. */
+  public static boolean mayStayUnmoved(LogState log, AppliedTable shown) {
+    return log.mirroredTables().stream().anyMatch(table -> table.id() == shown.id())
+        && log.mirroredTables().stream()
+            .noneMatch(table -> folded(table.shape().target()).equals(folded(shown.name())));
   }
 
   private static String folded(TableName name) {

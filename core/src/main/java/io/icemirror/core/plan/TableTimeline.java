@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Says at which positions after the applied one the log can give one table's rows, and how. */
 final class TableTimeline {
   /**
-   * The table from one turn to the next.
+   * The table from one boundary to the next.
    *
    * @param known whether the log, with the target's rows, gives the table's rows
    * @param needed whether no apply may stop here without those rows
@@ -166,6 +166,7 @@ final class TableTimeline {
     TableShape shape = Objects.requireNonNull(availability.state()).shape();
     if (shown != null
         && shown.shape().version() == shape.version()
+        && shown.name().equals(shape.target())
         && !isBehind(table, shown, position)) {
       return Optional.empty();
     }

@@ -95,7 +95,7 @@ public final class TargetAssessment {
     SortedMap<Integer, String> troubles = new TreeMap<>();
     for (TableState state : log.mirroredTables()) {
       boolean shown = target.tables().containsKey(state.id());
-      String availability = shown ? "Stale" : "Not in the target";
+      String prefix = shown ? "Stale" : "Not in the target";
       if (!state.valid()) {
         String reason =
             state.parts().values().stream()
@@ -103,11 +103,11 @@ public final class TargetAssessment {
                 .map(TableState.Part::reason)
                 .findFirst()
                 .orElseThrow();
-        troubles.put(state.id(), availability + " until its snapshot is done: " + reason);
+        troubles.put(state.id(), prefix + " until its snapshot is done: " + reason);
       } else if (!shown || behind.contains(state.id())) {
         troubles.put(
             state.id(),
-            availability
+            prefix
                 + (hasExpired(state)
                     ? " until it is copied again: the history that it needs "
                         + (log.table(state.id()).losses().isEmpty() ? "has expired" : "is lost")

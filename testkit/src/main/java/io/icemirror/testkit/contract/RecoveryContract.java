@@ -65,6 +65,7 @@ public interface RecoveryContract extends Topic {
                 expected,
                 expected.position(),
                 new ApplyPlanner.Rules(false, false, Long.MAX_VALUE),
+                Set.of(),
                 Set.of())
             .next()
             .plan();

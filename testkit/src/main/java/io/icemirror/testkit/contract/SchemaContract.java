@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icemirror.core.apply.ApplyConfig.OnDrop;
 import io.icemirror.core.apply.ApplyConfig.StaleTables;
+import io.icemirror.core.model.TableName;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -108,5 +109,28 @@ public interface SchemaContract extends Topic {
     assertThat(rig().rows(old.name().withSuffix("$dropped_1"))).containsExactlyInAnyOrder("1", "2");
     assertThat(rig().relations(HandLog.SCHEMA))
         .containsExactlyInAnyOrder("t", "t$live", "t$changes", "t$dropped_1");
+  }
+
+  @Test
+  default void aTableWhoseNewNameIsAUsersGoesOnUnderTheOldOne() throws InterruptedException {
+    HandTable table = log().create("t", "id int key").insert(1);
+    HandTable other = log().create("u", "id int key");
+    rig().apply();
+    TableName old = table.name();
+    String mine = rig().quote(new TableName(old.schema(), "mine"));
+    rig().execute("CREATE TABLE " + mine + " (n INT)");
+
+    table.rename(old.schema(), "mine");
+    table.insert(2);
+    other.insert(3);
+    rig().apply();
+    assertThat(rig().status().troubled()).containsOnlyKeys(table.id());
+    assertThat(rig().status().shownAt(table.id())).isZero();
+    assertThat(rig().rows(old)).containsExactlyInAnyOrder("1", "2");
+    assertThat(rig().rows(other.name())).containsExactly("3");
+
+    rig().execute("DROP TABLE " + mine);
+    rig().apply();
+    rig().assertMirrored(table, other);
   }
 }
