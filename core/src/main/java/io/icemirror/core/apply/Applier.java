@@ -134,8 +134,7 @@ public final class Applier implements AutoCloseable {
 
   private void stopBackground() {
     if (background != null) {
-      background.forEach(Loop::stop);
-      background.forEach(Loop::close);
+      Loop.closeAll(background);
       background = null;
     }
   }

@@ -93,7 +93,6 @@ public final class Maintenance implements AutoCloseable {
 
   @Override
   public void close() {
-    loops.forEach(Loop::stop);
-    loops.forEach(Loop::close);
+    Loop.closeAll(loops);
   }
 }

@@ -2,6 +2,7 @@ package io.icemirror.core.runtime;
 
 import io.icemirror.core.model.MirrorException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -155,12 +156,22 @@ public final class Loop implements AutoCloseable {
   public void close(Runnable unblock) {
     stop();
     unblock.run();
+    awaitEnd(PATIENCE_AT_CLOSE);
+  }
+
+  /** Ends started loops side by side, and waits for each no longer than its longest pause. */
+  public static void closeAll(List<Loop> loops) {
+    loops.forEach(Loop::stop);
+    loops.forEach(loop -> loop.awaitEnd(loop.longestPause));
+  }
+
+  private void awaitEnd(Duration patience) {
     Thread own = thread;
     // Flink interrupts a task that it cancels, but the loop should not outlive what it uses.
     boolean interrupted = Thread.interrupted();
     try {
       if (own != null) {
-        own.join(PATIENCE_AT_CLOSE.toMillis());
+        own.join(patience.toMillis());
       }
     } catch (InterruptedException e) {
       interrupted = true;

@@ -152,7 +152,7 @@ public final class StreamReader implements AutoCloseable {
   private void stopHelpers() {
     helpers.forEach(Loop::stop);
     sessions.close();
-    helpers.forEach(Loop::close);
+    Loop.closeAll(helpers);
     helpers.clear();
   }
 
