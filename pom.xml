@@ -34,6 +34,7 @@
     <flink.version>2.2.1</flink.version>
     <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <parquet.version>1.18.2</parquet.version>
     <!-- The embedded Postgres that tests fall back on. -->
     <postgres.version>17.5.0</postgres.version>
     <postgres.platform>linux-amd64</postgres.platform>
@@ -172,7 +173,7 @@
       <dependency>
         <groupId>org.apache.parquet</groupId>
         <artifactId>parquet-format-structures</artifactId>
-        <version>1.18.2</version>
+        <version>${parquet.version}</version>
       </dependency>
       <dependency>
         <groupId>org.xerial</groupId>

@@ -17,14 +17,14 @@ import java.util.Map;
 import java.util.zip.CRC32;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileConstants;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.DecoderFactory;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
-import org.apache.iceberg.shaded.org.apache.avro.NameValidator;
-import org.apache.iceberg.shaded.org.apache.avro.Schema;
-import org.apache.iceberg.shaded.org.apache.avro.file.DataFileConstants;
-import org.apache.iceberg.shaded.org.apache.avro.io.BinaryDecoder;
-import org.apache.iceberg.shaded.org.apache.avro.io.Decoder;
-import org.apache.iceberg.shaded.org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 import org.tukaani.xz.XZInputStream;
 import org.xerial.snappy.Snappy;
@@ -45,7 +45,7 @@ final class AvroBlocks implements Closeable {
   private final String codec;
   private final byte[] marker = new byte[DataFileConstants.SYNC_SIZE];
   private final Inflater inflater = new Inflater(true);
-  private final Heap heap = new Heap();
+  private final HeapShare heap = new HeapShare();
   private InputStream packed = InputStream.nullInputStream();
   private InputStream block = InputStream.nullInputStream();
   private @Nullable BinaryDecoder records;
@@ -140,7 +140,8 @@ final class AvroBlocks implements Closeable {
           case DataFileConstants.DEFLATE_CODEC ->
               new InflaterInputStream(packed, inflater, 1 << 13);
           case DataFileConstants.BZIP2_CODEC -> new BZip2CompressorInputStream(packed);
-          case DataFileConstants.XZ_CODEC -> new XZInputStream(packed, (int) (Heap.LIMIT >> 10));
+          case DataFileConstants.XZ_CODEC ->
+              new XZInputStream(packed, (int) (HeapShare.LIMIT >> 10));
           case DataFileConstants.ZSTANDARD_CODEC ->
               new ZstdInputStreamNoFinalizer(packed, RecyclingBufferPool.INSTANCE);
           case DataFileConstants.SNAPPY_CODEC -> unsnap(size);

@@ -14,18 +14,18 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.shaded.org.apache.avro.LogicalTypes;
-import org.apache.iceberg.shaded.org.apache.avro.Schema;
-import org.apache.iceberg.shaded.org.apache.avro.io.Decoder;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.avro.io.Decoder;
 import org.jspecify.annotations.Nullable;
 
-/** Avro container files, through the copy of Apache Avro that Iceberg ships. */
+/** Avro container files, through Apache Avro. */
 final class AvroRecords implements RecordReader {
   private final AvroBlocks file;
   private final FileFormat format;
   private final Limits limits;
-  private final Budget budget;
-  private final Cleaner cleaner;
+  private final RecordBudget budget;
+  private final StringCleaner cleaner;
   private final Row row = new Row();
   private long records;
   private long bytesRead;
@@ -34,8 +34,8 @@ final class AvroRecords implements RecordReader {
   AvroRecords(InputStream in, FileFormat format, Limits limits) throws IOException {
     this.format = format;
     this.limits = limits;
-    budget = new Budget(limits);
-    cleaner = new Cleaner(format);
+    budget = new RecordBudget(limits);
+    cleaner = new StringCleaner(format);
     file = new AvroBlocks(in);
   }
 
@@ -126,7 +126,7 @@ final class AvroRecords implements RecordReader {
   private String string(Decoder in) throws IOException {
     ByteBuffer bytes = ByteBuffer.wrap(bytes(in, in.readLong()));
     try {
-      return Binaries.utf8(bytes, format);
+      return BinaryValues.utf8(bytes, format);
     } catch (BadData e) {
       // The rest of the record must still be read.
       fault = e;
@@ -138,7 +138,7 @@ final class AvroRecords implements RecordReader {
     if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
       return new BigDecimal(new BigInteger(bytes), decimal.getScale());
     }
-    return "uuid".equals(schema.getProp("logicalType")) ? Binaries.uuid(bytes) : bytes;
+    return "uuid".equals(schema.getProp("logicalType")) ? BinaryValues.uuid(bytes) : bytes;
   }
 
   private static Object integer(Schema schema, long value) {
@@ -146,7 +146,7 @@ final class AvroRecords implements RecordReader {
     long unitsInSecond =
         type.endsWith("millis") ? 1_000 : type.endsWith("micros") ? 1_000_000 : 1_000_000_000;
     if (type.contains("timestamp")) {
-      return Binaries.timestamp(value, unitsInSecond, !type.startsWith("local"));
+      return BinaryValues.timestamp(value, unitsInSecond, !type.startsWith("local"));
     } else if (type.startsWith("time")) {
       return LocalTime.ofNanoOfDay(value * (1_000_000_000 / unitsInSecond));
     }

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One value of a record. It is overwritten by the next record's. */
 public final class Cell {
-  /** What the cell holds. The characters serve all but NULL and VALUE. */
+  /** What the cell holds. A FIELD, a STRING and a NUMBER are in its characters. */
   public enum Kind {
     NULL,
     /** A CSV field, which has no type of its own. */

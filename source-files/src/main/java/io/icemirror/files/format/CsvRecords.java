@@ -20,7 +20,7 @@ final class CsvRecords implements RecordReader {
   private final Row row = new Row();
   private final Row blankRow = new Row();
   private final CsvLayout layout;
-  private final Cleaner cleaner;
+  private final StringCleaner cleaner;
   private final boolean emptyIsNull;
   private final boolean multiLine;
   private final boolean skipsBlanks;
@@ -34,7 +34,7 @@ final class CsvRecords implements RecordReader {
       throws IOException {
     this.input = input;
     layout = new CsvLayout(format, wanted);
-    cleaner = new Cleaner(format);
+    cleaner = new StringCleaner(format);
     emptyIsNull = format.flag(FormatOption.EMPTY_FIELD_AS_NULL, true);
     multiLine = format.flag(FormatOption.MULTI_LINE, true);
     CsvReader.CsvReaderBuilder builder =

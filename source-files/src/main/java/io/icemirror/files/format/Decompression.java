@@ -6,6 +6,7 @@ import io.icemirror.files.model.FileType;
 import io.icemirror.files.model.FormatOption;
 import io.icemirror.files.model.Limits;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,11 +14,15 @@ import java.util.HexFormat;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
+import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
+import org.apache.commons.compress.compressors.CompressorException;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 
 /** Finds a file's compression by its first bytes, never by its name, and bounds what comes out. */
 final class Decompression extends FilterInputStream {
   private static final int BUFFER = 1 << 16;
+  private static final int HEAD_BYTES = 12;
 
   private final String codec;
   private final long limit;
@@ -31,8 +36,8 @@ final class Decompression extends FilterInputStream {
 
   static InputStream open(InputStream raw, FileFormat format, Limits limits) throws IOException {
     InputStream in = new BufferedInputStream(raw);
-    in.mark(16);
-    String head = HexFormat.of().formatHex(in.readNBytes(10));
+    in.mark(HEAD_BYTES);
+    byte[] head = in.readNBytes(HEAD_BYTES);
     in.reset();
     String named = format.text(FormatOption.COMPRESSION, "AUTO");
     String codec =
@@ -47,23 +52,35 @@ final class Decompression extends FilterInputStream {
     }
   }
 
-  private static String detect(String head) {
-    if (head.startsWith("504b0304")) {
+  private static String detect(byte[] head) {
+    if (ZipArchiveInputStream.matches(head, head.length)) {
       throw BadData.inFile(
           "The file is a ZIP archive or an Excel workbook. Stage its contents as plain files, or compress each with gzip, zstd or bzip2.");
-    } else if (head.startsWith("fd377a585a00") || head.startsWith("04224d18")) {
-      throw BadData.inFile("The file is compressed with xz or LZ4. Use gzip, zstd or bzip2.");
-    } else if (head.startsWith("1f8b")) {
-      return "GZIP";
-    } else if (head.startsWith("28b52ffd") || head.startsWith("2a4d18", 2)) {
-      return "ZSTD";
     }
-    return head.matches("425a683[1-9](314159265359|177245385090)") ? "BZ2" : "NONE";
+    try {
+      return switch (CompressorStreamFactory.detect(new ByteArrayInputStream(head))) {
+        case CompressorStreamFactory.GZIP -> "GZIP";
+        case CompressorStreamFactory.ZSTANDARD -> "ZSTD";
+        case CompressorStreamFactory.BZIP2 -> startsBzip2Block(head) ? "BZ2" : "NONE";
+        case CompressorStreamFactory.XZ, CompressorStreamFactory.LZ4_FRAMED ->
+            throw BadData.inFile("The file is compressed with xz or LZ4. Use gzip, zstd or bzip2.");
+        // Text can start as the other formats do: "x^" is a header of deflate.
+        default -> "NONE";
+      };
+    } catch (CompressorException unrecognized) {
+      return "NONE";
+    }
   }
 
+  /** The library looks only for "BZh", with which text can start too. */
+  private static boolean startsBzip2Block(byte[] head) {
+    return HexFormat.of().formatHex(head).matches(".{6}3[1-9](314159265359|177245385090).*");
+  }
+
+  /** The gzip of commons-compress keeps a header's texts, however long, and refuses padding. */
   private static InputStream decoder(String codec, InputStream in) throws IOException {
     return switch (codec) {
-      case "GZIP" -> new GZIPInputStream(new NeverDry(in), BUFFER);
+      case "GZIP" -> new GZIPInputStream(new AlwaysAvailable(in), BUFFER);
       case "ZSTD" -> new ZstdInputStream(in);
       case "BZ2" -> new BZip2CompressorInputStream(in, true);
       default -> new InflaterInputStream(in, new Inflater(codec.equals("RAW_DEFLATE")), BUFFER);
@@ -106,8 +123,8 @@ final class Decompression extends FilterInputStream {
   /**
    * GZIPInputStream ignores the members after the first unless the stream says that more is ready.
    */
-  private static final class NeverDry extends FilterInputStream {
-    NeverDry(InputStream in) {
+  private static final class AlwaysAvailable extends FilterInputStream {
+    AlwaysAvailable(InputStream in) {
       super(in);
     }
 

@@ -21,9 +21,9 @@ final class JsonRecords implements RecordReader {
           "(?s)( \\((start marker|for \\w+ starting) at |\\? \\(not recognized as one |: enable `).*");
 
   private final TextInput input;
-  private final @Nullable Rewinder rewinder;
+  private final @Nullable RewindingReader rewinder;
   private final JsonValues values;
-  private final Cleaner cleaner;
+  private final StringCleaner cleaner;
   private final Row row = new Row();
   private final boolean stripsArray;
   private final boolean stripsNulls;
@@ -43,9 +43,9 @@ final class JsonRecords implements RecordReader {
   JsonRecords(TextInput input, FileFormat format, WantedColumns wanted, Limits limits)
       throws IOException {
     this.input = input;
-    rewinder = wanted.tolerant() ? new Rewinder(input) : null;
+    rewinder = wanted.tolerant() ? new RewindingReader(input) : null;
     values = new JsonValues(format, limits);
-    cleaner = new Cleaner(format);
+    cleaner = new StringCleaner(format);
     // An array has no keys, so a load that looks for keys can only mean its elements.
     stripsArray = format.flag(FormatOption.STRIP_OUTER_ARRAY, !wanted.keys().isEmpty());
     stripsNulls = format.flag(FormatOption.STRIP_NULL_VALUES, false);

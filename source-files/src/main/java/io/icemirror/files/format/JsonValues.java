@@ -29,14 +29,14 @@ final class JsonValues {
   /** Jackson forgets its names when they become many, so only long ones can add up. */
   private static final int LONG_KEY = 100;
 
-  private final Budget budget;
-  private final Vocabulary longKeys = new Vocabulary();
+  private final RecordBudget budget;
+  private final NameBudget longKeys = new NameBudget();
   private final boolean stripNulls;
   private final boolean allowDuplicates;
   private @Nullable String duplicate;
 
   JsonValues(FileFormat format, Limits limits) {
-    budget = new Budget(limits);
+    budget = new RecordBudget(limits);
     stripNulls = format.flag(FormatOption.STRIP_NULL_VALUES, false);
     allowDuplicates = format.flag(FormatOption.ALLOW_DUPLICATE, false);
   }

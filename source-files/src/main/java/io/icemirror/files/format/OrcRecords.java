@@ -19,37 +19,35 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.RawLocalFileSystem;
-import org.apache.iceberg.shaded.org.apache.orc.OrcFile;
-import org.apache.iceberg.shaded.org.apache.orc.Reader;
-import org.apache.iceberg.shaded.org.apache.orc.StripeInformation;
-import org.apache.iceberg.shaded.org.apache.orc.TypeDescription;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.ColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.DecimalColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.DoubleColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.ListColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.LongColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.MapColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.StructColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.UnionColumnVector;
-import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.OrcFile;
+import org.apache.orc.Reader;
+import org.apache.orc.StripeInformation;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
+import org.apache.orc.storage.ql.exec.vector.ColumnVector;
+import org.apache.orc.storage.ql.exec.vector.DecimalColumnVector;
+import org.apache.orc.storage.ql.exec.vector.DoubleColumnVector;
+import org.apache.orc.storage.ql.exec.vector.ListColumnVector;
+import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
+import org.apache.orc.storage.ql.exec.vector.MapColumnVector;
+import org.apache.orc.storage.ql.exec.vector.StructColumnVector;
+import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
+import org.apache.orc.storage.ql.exec.vector.UnionColumnVector;
+import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
-/**
- * ORC, a stripe and a batch of rows at a time, through the copy of Apache ORC that Iceberg ships.
- */
+/** ORC, a stripe and a batch of rows at a time, through Apache ORC. */
 final class OrcRecords implements RecordReader {
   private final FileChannel disk;
   private final Reader file;
   private final Iterator<StripeInformation> stripes;
-  private final Heap heap = new Heap();
+  private final HeapShare heap = new HeapShare();
   private final FileFormat format;
   private final Limits limits;
-  private final Budget budget;
-  private final Cleaner cleaner;
+  private final RecordBudget budget;
+  private final StringCleaner cleaner;
   private final Row row = new Row();
-  private org.apache.iceberg.shaded.org.apache.orc.@Nullable RecordReader batches;
+  private org.apache.orc.@Nullable RecordReader batches;
   private VectorizedRowBatch batch = new VectorizedRowBatch(0, 0);
   private int next;
   private long records;
@@ -58,8 +56,8 @@ final class OrcRecords implements RecordReader {
   OrcRecords(Path path, FileFormat format, Limits limits) throws IOException {
     this.format = format;
     this.limits = limits;
-    budget = new Budget(limits);
-    cleaner = new Cleaner(format);
+    budget = new RecordBudget(limits);
+    cleaner = new StringCleaner(format);
     disk = FileChannel.open(path);
     try {
       OrcSizes.checkTail(disk);
@@ -174,7 +172,7 @@ final class OrcRecords implements RecordReader {
           LocalDateTime.ofInstant(instant((TimestampColumnVector) vector, index), ZoneOffset.UTC);
       case TIMESTAMP_INSTANT -> instant((TimestampColumnVector) vector, index);
       case STRING, VARCHAR, CHAR ->
-          Binaries.utf8(ByteBuffer.wrap(bytes((BytesColumnVector) vector, index)), format);
+          BinaryValues.utf8(ByteBuffer.wrap(bytes((BytesColumnVector) vector, index)), format);
       case STRUCT -> struct(type, ((StructColumnVector) vector).fields, index, depth);
       case LIST -> list(type, (ListColumnVector) vector, index, depth);
       case MAP -> map(type, (MapColumnVector) vector, index, depth);

@@ -8,20 +8,20 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import org.apache.iceberg.shaded.org.apache.orc.CompressionCodec;
-import org.apache.iceberg.shaded.org.apache.orc.CompressionKind;
-import org.apache.iceberg.shaded.org.apache.orc.OrcProto;
-import org.apache.iceberg.shaded.org.apache.orc.Reader;
-import org.apache.iceberg.shaded.org.apache.orc.StripeInformation;
-import org.apache.iceberg.shaded.org.apache.orc.TypeDescription;
-import org.apache.iceberg.shaded.org.apache.orc.TypeDescription.Category;
-import org.apache.iceberg.shaded.org.apache.orc.impl.BufferChunk;
-import org.apache.iceberg.shaded.org.apache.orc.impl.InStream;
-import org.apache.iceberg.shaded.org.apache.orc.impl.IntegerReader;
-import org.apache.iceberg.shaded.org.apache.orc.impl.OrcCodecPool;
-import org.apache.iceberg.shaded.org.apache.orc.impl.RunLengthIntegerReader;
-import org.apache.iceberg.shaded.org.apache.orc.impl.RunLengthIntegerReaderV2;
-import org.apache.iceberg.shaded.org.apache.orc.impl.StreamName;
+import org.apache.orc.CompressionCodec;
+import org.apache.orc.CompressionKind;
+import org.apache.orc.OrcProto;
+import org.apache.orc.Reader;
+import org.apache.orc.StripeInformation;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.TypeDescription.Category;
+import org.apache.orc.impl.BufferChunk;
+import org.apache.orc.impl.InStream;
+import org.apache.orc.impl.IntegerReader;
+import org.apache.orc.impl.OrcCodecPool;
+import org.apache.orc.impl.RunLengthIntegerReader;
+import org.apache.orc.impl.RunLengthIntegerReaderV2;
+import org.apache.orc.impl.StreamName;
 
 /**
  * Works out what Apache ORC will take of the heap for one stripe, before it does. It holds the
@@ -64,7 +64,7 @@ final class OrcSizes {
     total = new double[longest.length];
     dictionary = new boolean[longest.length];
     fixedBytes = stripe.getLength();
-    Heap.require(stripe.getLength(), "A stripe", "Write smaller stripes");
+    HeapShare.require(stripe.getLength(), "A stripe", "Write smaller stripes");
     ByteBuffer bytes =
         disk.map(FileChannel.MapMode.READ_ONLY, stripe.getOffset(), stripe.getLength());
     CompressionKind kind = file.getCompressionKind();
@@ -83,7 +83,7 @@ final class OrcSizes {
 
   /** Fails a file whose footer is too large, or claims to be. */
   static void checkTail(FileChannel disk) throws IOException {
-    int length = (int) Math.min(disk.size(), Math.min(Heap.LIMIT, Integer.MAX_VALUE));
+    int length = (int) Math.min(disk.size(), Math.min(HeapShare.LIMIT, Integer.MAX_VALUE));
     ByteBuffer tail = disk.map(FileChannel.MapMode.READ_ONLY, disk.size() - length, length);
     byte[] script = new byte[Byte.toUnsignedInt(tail.get(length - 1))];
     int end = length - 1 - script.length;
@@ -129,11 +129,11 @@ final class OrcSizes {
   /** Fails the file if a single text or list of the stripe is past the limits of a record. */
   void checkRecords(Limits limits) {
     for (int id = 0; id < longest.length; id++) {
-      Budget budget = new Budget(limits);
+      RecordBudget budget = new RecordBudget(limits);
       if (schema.findSubtype(id).getCategory().isPrimitive()) {
         budget.bytes((long) longest[id]);
       } else if (longest[id] > Limits.VALUES) {
-        throw Budget.tooManyValues();
+        throw RecordBudget.tooManyValues();
       }
     }
   }
@@ -206,7 +206,7 @@ final class OrcSizes {
 
   private static void checkFooter(ByteBuffer footer, boolean compressed, long bufferSize) {
     long unpacked = footer.limit() + (compressed ? packedChunks(footer) * bufferSize : 0);
-    Heap.require(unpacked * FOOTER_GROWTH, "A footer", "Write fewer stripes or columns");
+    HeapShare.require(unpacked * FOOTER_GROWTH, "A footer", "Write fewer stripes or columns");
   }
 
   /** Returns how many of a stream's chunks must be unpacked. The others are stored as they are. */

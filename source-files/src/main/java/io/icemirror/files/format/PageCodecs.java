@@ -2,16 +2,16 @@ package io.icemirror.files.format;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.airlift.compress.Decompressor;
+import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.lzo.LzoDecompressor;
+import io.airlift.compress.snappy.SnappyDecompressor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
-import org.apache.iceberg.shaded.io.airlift.compress.Decompressor;
-import org.apache.iceberg.shaded.io.airlift.compress.lz4.Lz4Decompressor;
-import org.apache.iceberg.shaded.io.airlift.compress.lzo.LzoDecompressor;
-import org.apache.iceberg.shaded.io.airlift.compress.snappy.SnappyDecompressor;
-import org.apache.iceberg.shaded.org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.brotli.dec.BrotliInputStream;
 
 /** Unpacks a Parquet page into a given buffer, which Parquet's own codecs cannot do. */

@@ -16,34 +16,33 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.zip.CRC32;
 import org.apache.commons.io.input.BoundedInputStream;
-import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesInput;
-import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
-import org.apache.iceberg.shaded.org.apache.parquet.column.Encoding;
-import org.apache.iceberg.shaded.org.apache.parquet.column.page.DataPage;
-import org.apache.iceberg.shaded.org.apache.parquet.column.page.DataPageV1;
-import org.apache.iceberg.shaded.org.apache.parquet.column.page.DataPageV2;
-import org.apache.iceberg.shaded.org.apache.parquet.column.page.DictionaryPage;
-import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReadStore;
-import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReader;
-import org.apache.iceberg.shaded.org.apache.parquet.format.DataPageHeader;
-import org.apache.iceberg.shaded.org.apache.parquet.format.DataPageHeaderV2;
-import org.apache.iceberg.shaded.org.apache.parquet.format.PageHeader;
-import org.apache.iceberg.shaded.org.apache.parquet.format.Util;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.page.DataPage;
+import org.apache.parquet.column.page.DataPageV1;
+import org.apache.parquet.column.page.DataPageV2;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The pages of one row group, read as they are needed. Apache Parquet's own reader holds the whole
  * group in the heap and unpacks each page there, and common writers put a thousand values in a page
- * however long they are. Here the pages that do not fit an allowance go to a {@link ScratchFile}
- * file.
+ * however long they are. Here the pages that do not fit an allowance go to a {@link ScratchFile}.
  */
 final class ParquetPages implements PageReadStore {
-  private static final long ALLOWANCE = Math.min(64 << 20, Heap.LIMIT / 8);
+  private static final long ALLOWANCE = Math.min(64 << 20, HeapShare.LIMIT / 8);
   private static final int HEADER_BUFFER = 1 << 10;
 
   /** What the library keeps in the heap for each text of a dictionary. */
@@ -57,8 +56,10 @@ final class ParquetPages implements PageReadStore {
   private final Limits limits;
   private final Map<ColumnPath, ColumnChunkMetaData> chunks = new HashMap<>();
   private final ScratchFile scratch = new ScratchFile();
+  private final HeapShare heap = new HeapShare();
   private long pageBytes;
   private long decoderBytes;
+  private boolean reserved;
 
   ParquetPages(FileChannel file, BlockMetaData group, Limits limits) {
     this.file = file;
@@ -76,7 +77,7 @@ final class ParquetPages implements PageReadStore {
       if (end > 0 && read(file, end, tail).get(7) == '1' && tail.get(4) == 'P') {
         int length = tail.getInt(0);
         if (length > 0 && length < end) {
-          Heap.require((long) length * FOOTER_GROWTH, "The footer", "Write fewer row groups");
+          HeapShare.require((long) length * FOOTER_GROWTH, "The footer", "Write fewer row groups");
           Util.readFileMetaData(
               new BufferedInputStream(Channels.newInputStream(file.position(end - length))),
               length);
@@ -97,7 +98,7 @@ final class ParquetPages implements PageReadStore {
 
   @Override
   public void close() {
-    try {
+    try (heap) {
       scratch.close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -114,7 +115,7 @@ final class ParquetPages implements PageReadStore {
   }
 
   /** Holds one page at a time, with the count of what it and its decoders take of the heap. */
-  private final class Slot {
+  private final class PageBuffer {
     private ByteBuffer mapped = ByteBuffer.allocate(0);
     private long page;
     private long decoders;
@@ -139,17 +140,23 @@ final class ParquetPages implements PageReadStore {
     void need(long bytes) {
       decoders += bytes;
       decoderBytes += bytes;
-      Heap.require(
+      HeapShare.require(
           bytes < 0 ? bytes : decoderBytes + ALLOWANCE,
           "The dictionaries and pages of a row group",
           "Write smaller row groups");
+      // The group's whole need is not known yet, and two readers that each waited for a little
+      // more would wait for ever. So a large group takes the whole share, once.
+      if (decoderBytes > ALLOWANCE && !reserved) {
+        heap.reserveAll();
+        reserved = true;
+      }
     }
   }
 
   private final class Chunk implements PageReader {
     private final ColumnDescriptor column;
     private final ColumnChunkMetaData chunk;
-    private final Slot slot = new Slot();
+    private final PageBuffer pageBuffer = new PageBuffer();
     private long position;
     private long body;
     private long valuesRead;
@@ -173,7 +180,7 @@ final class ParquetPages implements PageReadStore {
           position = chunk.getStartingPos();
           return null;
         }
-        Slot own = new Slot();
+        PageBuffer own = new PageBuffer();
         ByteBuffer page = unpack(header, own, 0, chunk.getCodec());
         int entries = header.getDictionary_page_header().getNum_values();
         PrimitiveTypeName type = column.getPrimitiveType().getPrimitiveTypeName();
@@ -205,12 +212,12 @@ final class ParquetPages implements PageReadStore {
     }
 
     private DataPage version1(PageHeader header, DataPageHeader data) throws IOException {
-      ByteBuffer page = unpack(header, slot, 0, chunk.getCodec());
+      ByteBuffer page = unpack(header, pageBuffer, 0, chunk.getCodec());
       valuesRead += data.getNum_values();
-      PageClaims claims = new PageClaims(page, data.getNum_values(), slot::need);
-      claims.levels(data.getRepetition_level_encoding(), column.getMaxRepetitionLevel());
-      claims.levels(data.getDefinition_level_encoding(), column.getMaxDefinitionLevel());
-      claims.data(data.getEncoding(), limits.recordSize());
+      PageSizeCheck sizes = new PageSizeCheck(page, data.getNum_values(), pageBuffer::need);
+      sizes.levels(data.getRepetition_level_encoding(), column.getMaxRepetitionLevel());
+      sizes.levels(data.getDefinition_level_encoding(), column.getMaxDefinitionLevel());
+      sizes.data(data.getEncoding(), limits.recordSize());
       return new DataPageV1(
           BytesInput.from(page),
           data.getNum_values(),
@@ -228,14 +235,14 @@ final class ParquetPages implements PageReadStore {
       ByteBuffer page =
           unpack(
               header,
-              slot,
+              pageBuffer,
               levels,
               data.isIs_compressed() ? chunk.getCodec() : CompressionCodecName.UNCOMPRESSED);
       valuesRead += data.getNum_values();
-      PageClaims claims = new PageClaims(page, data.getNum_values(), slot::need);
-      claims.levels(repetitions, column.getMaxRepetitionLevel());
-      claims.levels(definitions, column.getMaxDefinitionLevel());
-      claims.data(data.getEncoding(), limits.recordSize());
+      PageSizeCheck sizes = new PageSizeCheck(page, data.getNum_values(), pageBuffer::need);
+      sizes.levels(repetitions, column.getMaxRepetitionLevel());
+      sizes.levels(definitions, column.getMaxDefinitionLevel());
+      sizes.data(data.getEncoding(), limits.recordSize());
       return DataPageV2.uncompressed(
           data.getNum_rows(),
           data.getNum_nulls(),
@@ -264,7 +271,8 @@ final class ParquetPages implements PageReadStore {
     }
 
     /** The first {@code plain} bytes of the page are stored as they are. */
-    private ByteBuffer unpack(PageHeader header, Slot into, int plain, CompressionCodecName codec)
+    private ByteBuffer unpack(
+        PageHeader header, PageBuffer into, int plain, CompressionCodecName codec)
         throws IOException {
       int length = header.getCompressed_page_size();
       ByteBuffer in =

@@ -20,25 +20,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.iceberg.shaded.org.apache.parquet.io.ColumnIOFactory;
-import org.apache.iceberg.shaded.org.apache.parquet.io.LocalInputFile;
-import org.apache.iceberg.shaded.org.apache.parquet.io.api.Binary;
-import org.apache.iceberg.shaded.org.apache.parquet.io.api.Converter;
-import org.apache.iceberg.shaded.org.apache.parquet.io.api.GroupConverter;
-import org.apache.iceberg.shaded.org.apache.parquet.io.api.PrimitiveConverter;
-import org.apache.iceberg.shaded.org.apache.parquet.io.api.RecordMaterializer;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.GroupType;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.Type;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.Converter;
+import org.apache.parquet.io.api.GroupConverter;
+import org.apache.parquet.io.api.PrimitiveConverter;
+import org.apache.parquet.io.api.RecordMaterializer;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Parquet, a page of each column at a time, through the copy of Apache Parquet that Iceberg ships.
- */
+/** Parquet, a page of each column at a time, through Apache Parquet. */
 final class ParquetRecords implements RecordReader {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
 
@@ -47,8 +45,8 @@ final class ParquetRecords implements RecordReader {
   private final MessageType schema;
   private final FileFormat format;
   private final Limits limits;
-  private final Budget budget;
-  private final Cleaner cleaner;
+  private final RecordBudget budget;
+  private final StringCleaner cleaner;
   private final Row row = new Row();
   private @Nullable ParquetPages pages;
   private Runnable group = () -> {};
@@ -59,8 +57,8 @@ final class ParquetRecords implements RecordReader {
   ParquetRecords(Path path, FileFormat format, Limits limits) throws IOException {
     this.format = format;
     this.limits = limits;
-    budget = new Budget(limits);
-    cleaner = new Cleaner(format);
+    budget = new RecordBudget(limits);
+    cleaner = new StringCleaner(format);
     ParquetPages.checkFooter(path);
     try (ParquetFileReader footer = ParquetFileReader.open(new LocalInputFile(path))) {
       schema = footer.getFileMetaData().getSchema();
@@ -259,7 +257,7 @@ final class ParquetRecords implements RecordReader {
       } else if (annotation instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time) {
         add(LocalTime.ofNanoOfDay(value * (1_000_000_000 / unitsInSecond(time.getUnit()))));
       } else if (annotation instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation time) {
-        add(Binaries.timestamp(value, unitsInSecond(time.getUnit()), time.isAdjustedToUTC()));
+        add(BinaryValues.timestamp(value, unitsInSecond(time.getUnit()), time.isAdjustedToUTC()));
       } else if (value < 0 && unsigned()) {
         add(new BigDecimal(Long.toUnsignedString(value)));
       } else {
@@ -273,7 +271,7 @@ final class ParquetRecords implements RecordReader {
       if (annotation instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
         add(new BigDecimal(new BigInteger(value.getBytes()), decimal.getScale()));
       } else if (annotation instanceof LogicalTypeAnnotation.UUIDLogicalTypeAnnotation) {
-        add(Binaries.uuid(value.getBytes()));
+        add(BinaryValues.uuid(value.getBytes()));
       } else if (type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96) {
         ByteBuffer bytes = ByteBuffer.wrap(value.getBytes()).order(ByteOrder.LITTLE_ENDIAN);
         add(
@@ -291,7 +289,7 @@ final class ParquetRecords implements RecordReader {
 
     private void addText(Binary value) {
       try {
-        String text = Binaries.utf8(value.toByteBuffer(), format);
+        String text = BinaryValues.utf8(value.toByteBuffer(), format);
         add(
             annotation instanceof LogicalTypeAnnotation.JsonLogicalTypeAnnotation
                 ? Values.parseJson(text)

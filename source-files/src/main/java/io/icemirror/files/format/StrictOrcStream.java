@@ -3,9 +3,9 @@ package io.icemirror.files.format;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.function.Consumer;
-import org.apache.iceberg.shaded.org.apache.orc.impl.InStream;
-import org.apache.iceberg.shaded.org.apache.orc.impl.PositionProvider;
-import org.apache.iceberg.shaded.org.apache.orc.storage.common.io.DiskRangeList;
+import org.apache.orc.impl.InStream;
+import org.apache.orc.impl.PositionProvider;
+import org.apache.orc.storage.common.io.DiskRangeList;
 
 /**
  * A stream that fails when it is read past its end. Apache ORC's decoder of integers otherwise goes

@@ -77,7 +77,7 @@ final class TextInput extends Reader {
   @Override
   public int read(char[] buffer, int offset, int length) throws IOException {
     if (sinceRecord > recordSize) {
-      throw Budget.tooLarge(
+      throw RecordBudget.tooLarge(
           recordSize,
           switch (type) {
             case CSV -> " Look for a quote that is never closed, or set RECORD_DELIMITER.";

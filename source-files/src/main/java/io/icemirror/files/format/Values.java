@@ -1,6 +1,6 @@
 package io.icemirror.files.format;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.icemirror.core.storage.JsonWriter;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The text and JSON forms of the values that readers make. */
 public final class Values {
+  private static final JsonWriter JSON = new JsonWriter(Values::text, Numeral.class::isInstance);
+
   private Values() {}
 
   public static String text(Object value) {
@@ -30,43 +32,11 @@ public final class Values {
   }
 
   public static String json(@Nullable Object value) {
-    StringBuilder json = new StringBuilder();
-    append(json, value);
-    return json.toString();
+    return JSON.text(value);
   }
 
   /** Returns the value of a JSON text, or fails its record. */
   public static @Nullable Object parseJson(String text) {
     return JsonValues.parse(text);
-  }
-
-  private static void append(StringBuilder json, @Nullable Object value) {
-    if (value instanceof Map<?, ?> object) {
-      String separator = "";
-      json.append('{');
-      for (Map.Entry<?, ?> member : object.entrySet()) {
-        append(json.append(separator), member.getKey().toString());
-        append(json.append(':'), member.getValue());
-        separator = ",";
-      }
-      json.append('}');
-    } else if (value instanceof List<?> array) {
-      String separator = "";
-      json.append('[');
-      for (Object element : array) {
-        append(json.append(separator), element);
-        separator = ",";
-      }
-      json.append(']');
-    } else if (value == null) {
-      json.append("null");
-    } else if (value instanceof Boolean
-        || value instanceof Numeral
-        || (value instanceof Number number && Double.isFinite(number.doubleValue()))) {
-      json.append(text(value));
-    } else {
-      JsonStringEncoder.getInstance().quoteAsString(text(value), json.append('"'));
-      json.append('"');
-    }
   }
 }

@@ -30,9 +30,9 @@ final class XmlRecords implements RecordReader {
   private final XMLStreamReader parser;
   private final FileFormat format;
   private final WantedColumns wanted;
-  private final Budget budget;
-  private final Vocabulary names = new Vocabulary();
-  private final Cleaner cleaner;
+  private final RecordBudget budget;
+  private final NameBudget names = new NameBudget();
+  private final StringCleaner cleaner;
   private final Row row = new Row();
   private final int linesBefore;
   private boolean inOuter;
@@ -41,8 +41,8 @@ final class XmlRecords implements RecordReader {
     this.input = input;
     this.format = format;
     this.wanted = wanted;
-    budget = new Budget(limits);
-    cleaner = new Cleaner(format);
+    budget = new RecordBudget(limits);
+    cleaner = new StringCleaner(format);
     linesBefore = input.skipBlankLines();
     try {
       parser = FACTORY.createXMLStreamReader(input);

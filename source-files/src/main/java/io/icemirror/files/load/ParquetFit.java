@@ -4,11 +4,13 @@ import io.icemirror.files.format.BadData;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
+import org.apache.iceberg.Files;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.parquet.GenericParquetReaders;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.iceberg.shaded.org.apache.parquet.io.LocalInputFile;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -18,12 +20,26 @@ final class ParquetFit {
   private ParquetFit() {}
 
   static void require(Path file, Schema table) throws IOException {
-    MessageType stored;
-    try (ParquetFileReader reader = ParquetFileReader.open(new LocalInputFile(file))) {
-      stored = reader.getFileMetaData().getSchema();
+    Schema nothing = new Schema();
+    // Without a name mapping, Iceberg would number the columns of a file that has no ids.
+    try (CloseableIterable<Object> rows =
+        Parquet.read(Files.localInput(file.toFile()))
+            .project(nothing)
+            .withNameMapping(NameMapping.of())
+            .createReaderFunc(
+                stored -> {
+                  require(
+                      ParquetSchemaUtil.convert(stored), ParquetSchemaUtil.hasIds(stored), table);
+                  return GenericParquetReaders.buildReader(nothing, stored);
+                })
+            .build()) {
+      // Iceberg reads the footer, and makes its reader, for the first iterator.
+      rows.iterator().close();
     }
-    boolean hasIds = ParquetSchemaUtil.hasIds(stored);
-    for (Types.NestedField field : ParquetSchemaUtil.convert(stored).columns()) {
+  }
+
+  private static void require(Schema stored, boolean hasIds, Schema table) {
+    for (Types.NestedField field : stored.columns()) {
       Types.NestedField column = table.asStruct().field(field.name());
       if (hasIds
           && !Objects.equals(

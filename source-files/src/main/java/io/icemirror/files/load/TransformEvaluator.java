@@ -89,7 +89,7 @@ final class TransformEvaluator {
     } else if (expression instanceof Expression.Call call) {
       List<Function<Row, Cell>> arguments = call.arguments().stream().map(this::compile).toList();
       return row ->
-          Scalars.apply(
+          ScalarFunctions.apply(
               call.function(),
               arguments.stream().map(argument -> argument.apply(row)).toList(),
               out);

@@ -2,14 +2,20 @@ package io.icemirror.files.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.github.luben.zstd.Zstd;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.files.format.FileInput;
+import io.icemirror.files.format.Values;
 import io.icemirror.files.model.Limits;
 import io.icemirror.files.model.LoadRecord;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.math.BigDecimal;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -20,10 +26,13 @@ import java.sql.DriverManager;
 import java.sql.Statement;
 import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import java.util.zip.Deflater;
+import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.iceberg.Schema;
@@ -119,7 +128,7 @@ class FormatsTest {
   @ParameterizedTest
   @MethodSource
   void mistakes(String copy, String text, String error) throws IOException {
-    Reading reading = read(TABLE, copy, text.getBytes(UTF_8));
+    ScannedFile reading = read(TABLE, copy, text.getBytes(UTF_8));
     assertThat(reading.error()).matches(error);
     assertThat(reading.record().status()).isEqualTo(LoadRecord.Status.LOAD_FAILED);
   }
@@ -172,6 +181,80 @@ class FormatsTest {
   }
 
   @Test
+  void gzipMayBePaddedAndDeflateMustBeNamed() throws IOException {
+    byte[] packed = gzip(CLEAN);
+    assertClean(read(TABLE, HEADER, Arrays.copyOf(packed, packed.length + 100)));
+    for (String codec : List.of("DEFLATE", "RAW_DEFLATE")) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      Deflater deflater = new Deflater(Deflater.DEFAULT_COMPRESSION, codec.startsWith("RAW"));
+      try (OutputStream out = new DeflaterOutputStream(bytes, deflater)) {
+        out.write(CLEAN.getBytes(UTF_8));
+      }
+      assertClean(read(TABLE, csv("SKIP_HEADER = 1 COMPRESSION = " + codec), bytes.toByteArray()));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"x^2", "BZh9 is a code", "PK", "1"})
+  void textThatStartsLikeACompressedFileIsText(String text) throws IOException {
+    assertThat(read("v text", "@s", text.getBytes(UTF_8)).rows()).containsExactly(text);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"504b03041400, ZIP archive", "fd377a585a0000, xz or LZ4", "04224d1864, xz or LZ4"})
+  void otherCompressionIsRefusedByName(String head, String name) throws IOException {
+    assertThat(read(TABLE, "@s", HexFormat.of().parseHex(head)).error()).contains(name);
+  }
+
+  @Test
+  void nestedValuesKeepTheirSpellingAsJson() throws IOException {
+    String value = "{\"a\\n\":[1.50,1e999,-0,null,true,\"é\\\"\\u001F\",{}]}";
+    assertThat(read("v json", JSON, ("{\"v\": " + value + "}").getBytes(UTF_8)).rows())
+        .containsExactly(value);
+    assertThat(Values.json(List.of(Double.NaN, new BigDecimal("1E+3"), new byte[] {-1})))
+        .isEqualTo("[\"NaN\",1000,\"FF\"]");
+  }
+
+  /** The error comes in the middle of the file, and so has to pass through the parser. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          CSV  | 1,a
+          JSON | {"id":1}
+          XML  | <r><id>1</id></r>
+          """)
+  void aFileIsNotFailedBecauseTheHeapRanOut(String type, String record) throws IOException {
+    Path file = Files.writeString(folder.resolve("file"), (record + "\n").repeat(20_000));
+    String copy = csv("TYPE = " + type) + (type.equals("CSV") ? "" : BY_NAME);
+    assertThatThrownBy(() -> ScannedFile.of(TABLE, copy, file, SMALL, OutOfHeapAtTheEnd::new))
+        .isInstanceOfSatisfying(
+            MirrorException.class,
+            failure -> assertThat(failure.kind()).isEqualTo(MirrorException.Kind.PASSING))
+        .hasMessageContaining("will read it again");
+  }
+
+  private record OutOfHeapAtTheEnd(FileInput file) implements FileInput {
+    @Override
+    public InputStream open() {
+      return new SequenceInputStream(
+          file.open(),
+          new InputStream() {
+            @Override
+            public int read() {
+              throw new OutOfMemoryError("Java heap space");
+            }
+          });
+    }
+
+    @Override
+    public Path onDisk() {
+      return file.onDisk();
+    }
+  }
+
+  @Test
   void xmlResolvesNoEntity() throws IOException {
     Path other = Files.writeString(folder.resolve("other"), "hidden");
     String text =
@@ -193,7 +276,7 @@ class FormatsTest {
   })
   void onErrorDecidesWhatBadRecordsCost(String onError, int rows) throws IOException {
     String text = "{\"id\":1}\n{\"id\":\n{\"id\":2}\n\nnonsense\r\n{\"id\":\"x\"}\n{\"id\":3}";
-    Reading reading = read(TABLE, JSON + " ON_ERROR = '" + onError + "'", text.getBytes(UTF_8));
+    ScannedFile reading = read(TABLE, JSON + " ON_ERROR = '" + onError + "'", text.getBytes(UTF_8));
     assertThat(reading.rows()).isEqualTo(List.of("1|null", "2|null", "3|null").subList(0, rows));
     assertThat(reading.record().rows()).isEqualTo(rows);
   }
@@ -226,7 +309,7 @@ class FormatsTest {
       """)
   void valuesConvertOrSayWhy(String type, String text, String options, String expected)
       throws IOException {
-    Reading reading =
+    ScannedFile reading =
         read(
             "v " + type,
             csv("FIELD_DELIMITER = NONE " + Objects.toString(options, "")),
@@ -254,7 +337,7 @@ class FormatsTest {
     }
     String columns = "name text, price decimal(5,2), day date, tags int[], more json";
     String copy = "@s FILE_FORMAT = (TYPE = " + type + ")" + BY_NAME;
-    Reading reading = Reading.of(columns, copy, file, SMALL);
+    ScannedFile reading = ScannedFile.of(columns, copy, file, SMALL);
     assertThat(reading.rows())
         .as(reading.error())
         .containsExactly("é|1.50|1900-01-02|[1,null]|{\"k\":true}");
@@ -314,11 +397,11 @@ class FormatsTest {
     return bytes.toByteArray();
   }
 
-  private static void assertClean(Reading reading) {
+  private static void assertClean(ScannedFile reading) {
     assertThat(reading.rows()).as(reading.error()).containsExactly("1|Zoë", "2|null");
   }
 
-  private Reading read(String columns, String copy, byte[] bytes) throws IOException {
-    return Reading.of(columns, copy, Files.write(folder.resolve("file"), bytes), SMALL);
+  private ScannedFile read(String columns, String copy, byte[] bytes) throws IOException {
+    return ScannedFile.of(columns, copy, Files.write(folder.resolve("file"), bytes), SMALL);
   }
 }

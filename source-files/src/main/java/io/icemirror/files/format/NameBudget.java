@@ -6,7 +6,7 @@ import java.util.Set;
 /**
  * Counts a file's distinct names, because the JSON and XML parsers keep each that they have met.
  */
-final class Vocabulary {
+final class NameBudget {
   private static final long MOST_BYTES = 32 << 20;
   private static final int ENTRY_BYTES = 128;
 

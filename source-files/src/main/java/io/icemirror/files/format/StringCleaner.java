@@ -6,11 +6,11 @@ import io.icemirror.files.model.FormatOption;
 import java.util.List;
 
 /** Applies TRIM_SPACE and NULL_IF to the strings of a record. */
-final class Cleaner {
+final class StringCleaner {
   private final boolean trim;
   private final String[] nulls;
 
-  Cleaner(FileFormat format) {
+  StringCleaner(FileFormat format) {
     trim = format.flag(FormatOption.TRIM_SPACE, false);
     nulls =
         format

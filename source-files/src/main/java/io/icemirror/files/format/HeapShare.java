@@ -8,7 +8,7 @@ import java.util.concurrent.Semaphore;
  * hold at once. Whether a file fits depends on the heap's size alone: a reader waits for the others
  * rather than fail because of them.
  */
-final class Heap implements AutoCloseable {
+final class HeapShare implements AutoCloseable {
   static final long LIMIT = Runtime.getRuntime().maxMemory() / 4;
 
   private static final int UNIT_SHIFT = 20;
@@ -28,6 +28,15 @@ final class Heap implements AutoCloseable {
   /** Gives back what this reader held, and waits until it can have so many bytes. */
   void reserve(long bytes, String what, String remedy) {
     require(bytes, what, remedy);
+    acquire(bytes);
+  }
+
+  /** Waits until no other reader holds anything. */
+  void reserveAll() {
+    acquire(LIMIT);
+  }
+
+  private void acquire(long bytes) {
     close();
     int units = (int) (bytes >> UNIT_SHIFT);
     if (units > 0) {

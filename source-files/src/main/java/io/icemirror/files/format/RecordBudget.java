@@ -3,12 +3,12 @@ package io.icemirror.files.format;
 import io.icemirror.files.model.Limits;
 
 /** Counts what one record's nested values take, and fails the file past a limit. */
-final class Budget {
+final class RecordBudget {
   private final int recordSize;
   private int values;
   private long size;
 
-  Budget(Limits limits) {
+  RecordBudget(Limits limits) {
     this.recordSize = limits.recordSize();
   }
 

@@ -2,17 +2,17 @@ package io.icemirror.files.format;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import org.apache.iceberg.shaded.org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesUtils;
-import org.apache.iceberg.shaded.org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
-import org.apache.iceberg.shaded.org.apache.parquet.format.Encoding;
+import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
+import org.apache.parquet.format.Encoding;
 
 /**
  * Checks the counts within one Parquet page. The library's decoders allocate whatever those say, so
  * one damaged byte could ask for gigabytes.
  */
-final class PageClaims {
-  /** Told how many bytes of heap a decoder is about to take; it throws if those are too many. */
+final class PageSizeCheck {
+  /** Hears how many bytes of heap a decoder is about to take, and throws if those are too many. */
   interface Needs {
     void add(long bytes);
   }
@@ -24,7 +24,7 @@ final class PageClaims {
   private final int values;
   private final Needs needs;
 
-  PageClaims(ByteBuffer page, int values, Needs needs) {
+  PageSizeCheck(ByteBuffer page, int values, Needs needs) {
     this.in = ByteBufferInputStream.wrap(page.duplicate());
     this.values = values;
     this.needs = needs;
@@ -99,7 +99,7 @@ final class PageClaims {
     lengths.initFromPage(values, in);
     for (int i = 0; i < count; i++) {
       if (lengths.readInteger() > recordSize) {
-        throw Budget.tooLarge(recordSize, "");
+        throw RecordBudget.tooLarge(recordSize, "");
       }
     }
   }

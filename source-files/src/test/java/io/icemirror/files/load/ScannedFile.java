@@ -2,6 +2,7 @@ package io.icemirror.files.load;
 
 import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.cast.Datum;
+import io.icemirror.files.format.FileInput;
 import io.icemirror.files.format.Values;
 import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
@@ -21,14 +22,20 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads one file as a COPY statement would. */
-record Reading(List<String> rows, LoadRecord record) {
+record ScannedFile(List<String> rows, LoadRecord record) {
   private static final Names NAMES = new Names("main");
 
-  static Reading of(String columns, String copyFrom, Path file, Limits limits) {
+  static ScannedFile of(String columns, String copyFrom, Path file, Limits limits) {
+    return of(columns, copyFrom, file, limits, input -> input);
+  }
+
+  static ScannedFile of(
+      String columns, String copyFrom, Path file, Limits limits, UnaryOperator<FileInput> around) {
     Copy copy = CopyParser.parse("COPY INTO t FROM " + copyFrom, NAMES);
     FileFormat format = Definitions.NONE.resolve(copy.format());
     Mapping mapping =
@@ -49,7 +56,7 @@ record Reading(List<String> rows, LoadRecord record) {
             PipesConfig.DEFAULT,
             new LogConfig("", Duration.ZERO, Duration.ZERO, Map.of()));
     scan.read(
-        new StagedInput(stage, staged.path()),
+        around.apply(new StagedInput(stage, staged.path())),
         format,
         limits,
         mapping,
@@ -60,7 +67,7 @@ record Reading(List<String> rows, LoadRecord record) {
                     .map(Datum::get)
                     .map(value -> value == null ? "null" : Values.text(value))
                     .collect(Collectors.joining("|"))));
-    return new Reading(
+    return new ScannedFile(
         scan.failed() ? List.of() : rows,
         scan.record(new Pipe(copy.table(), "p", "", false, false, false, "", 0), staged, 0));
   }

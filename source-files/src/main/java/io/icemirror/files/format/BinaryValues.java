@@ -11,8 +11,8 @@ import java.time.ZoneOffset;
 import java.util.UUID;
 
 /** What the readers of binary formats share. */
-final class Binaries {
-  private Binaries() {}
+final class BinaryValues {
+  private BinaryValues() {}
 
   static String utf8(ByteBuffer bytes, FileFormat format) {
     try {

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.Reader;
 
 /** Keeps what a parser has read of the current record, so that another can go on after its line. */
-final class Rewinder extends Reader {
+final class RewindingReader extends Reader {
   private final Reader in;
   private final StringBuilder kept = new StringBuilder();
 
@@ -13,7 +13,7 @@ final class Rewinder extends Reader {
 
   private int position;
 
-  Rewinder(Reader in) {
+  RewindingReader(Reader in) {
     this.in = in;
   }
 

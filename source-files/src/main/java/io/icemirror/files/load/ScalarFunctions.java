@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The scalar functions, with Snowflake's meanings. */
-final class Scalars {
-  private Scalars() {}
+final class ScalarFunctions {
+  private ScalarFunctions() {}
 
   static Cell apply(Expression.Scalar function, List<Cell> cells, Cell out) {
     Cell first = cells.get(0);
