@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.icemirror</groupId>
-      <artifactId>icemirror-target-sql</artifactId>
+      <artifactId>icemirror-sql</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

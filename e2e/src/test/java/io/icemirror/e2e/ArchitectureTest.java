@@ -68,7 +68,7 @@ class ArchitectureTest {
           .warehouse | .core .sql .targetsql .duckdb
           .snowflake | .core .sql .targetsql net.snowflake
           .postgres  | .core .sql .targetsql org.postgresql
-          .files     | .core .sql .targetsql org.apache.flink
+          .files     | .core .sql org.apache.flink
           .operators | .core .sql .targetsql .postgres .files org.apache.flink io.debezium
           """)
   void modulesPointOneWay(String module, String allowed) {

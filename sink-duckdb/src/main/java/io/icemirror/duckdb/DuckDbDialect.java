@@ -9,6 +9,7 @@ import io.icemirror.duckdb.engine.DuckDbConnection;
 import io.icemirror.targetsql.rows.Dialect;
 import io.icemirror.targetsql.rows.Projection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
@@ -196,6 +197,18 @@ public final class DuckDbDialect implements Dialect {
   @Override
   public String createScratch(String scratchTable, String columnDefinitions) {
     return "CREATE OR REPLACE TEMP TABLE " + scratchTable + " (" + columnDefinitions + ")";
+  }
+
+  @Override
+  public String defaultSchema() {
+    return "main";
+  }
+
+  @Override
+  public Optional<String> enforcedConstraints() {
+    return Optional.of(
+        "SELECT schema_name AS table_schema, table_name, constraint_type FROM duckdb_constraints()"
+            + " WHERE constraint_type <> 'NOT NULL'");
   }
 
   private static boolean isFloat(ValueType type) {

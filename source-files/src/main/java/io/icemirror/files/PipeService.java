@@ -4,6 +4,7 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.runtime.Backoff;
+import io.icemirror.files.grammar.Names;
 import io.icemirror.files.load.Work;
 import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.model.PipesConfig;
@@ -12,8 +13,8 @@ import io.icemirror.files.plan.PipePlanner;
 import io.icemirror.files.rest.ErrorNotifier;
 import io.icemirror.files.rest.RestServer;
 import io.icemirror.files.store.LoadHistory;
-import io.icemirror.files.table.TargetTables;
-import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.sql.tables.TableCatalog;
+import io.icemirror.sql.tables.TargetNaming;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -35,7 +36,8 @@ public final class PipeService {
   private final String run;
   private final Lake lake;
   private final PipesConfig config;
-  private final SqlTargetFactory target;
+  private final TargetNaming target;
+  private final TableCatalog tables;
   private final LoaderPool pool;
   private final BlockingQueue<Work.Result> results = new LinkedBlockingQueue<>();
   private volatile PipeStatus.All status = new PipeStatus.All(List.of(), null);
@@ -53,13 +55,15 @@ public final class PipeService {
       String run,
       Lake lake,
       PipesConfig config,
-      SqlTargetFactory target,
+      TargetNaming target,
+      TableCatalog tables,
       LoaderPool pool) {
     this.mirror = mirror;
     this.run = run;
     this.lake = lake;
     this.config = config;
     this.target = target;
+    this.tables = tables;
     this.pool = pool;
   }
 
@@ -115,7 +119,7 @@ public final class PipeService {
     if (planner == null || state.epoch() != epoch) {
       endEpoch();
       epoch = state.epoch();
-      planner = new PipePlanner(lake, config, target, state, pool);
+      planner = new PipePlanner(lake, config, target, tables, state, pool);
       history = planner.history();
       if (config.errorWebhook() != null) {
         notifier =
@@ -123,7 +127,7 @@ public final class PipeService {
                 mirror,
                 config.errorWebhook(),
                 lake,
-                TargetTables.names(target),
+                new Names(target.defaultSchema()),
                 history,
                 state.ledger().notified());
       }
@@ -139,7 +143,7 @@ public final class PipeService {
 
   private void listen(PipesConfig.Rest rest) {
     try {
-      server = new RestServer(mirror, rest, lake, TargetTables.names(target), () -> history);
+      server = new RestServer(mirror, rest, lake, new Names(target.defaultSchema()), () -> history);
       serverError = null;
     } catch (MirrorException e) {
       if (serverError == null) {

@@ -27,6 +27,7 @@ import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.session.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.tables.SqlTableCatalog;
 import io.icemirror.warehouse.DuckDbConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,9 +76,23 @@ public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Sessi
             home.resolve("shop.duckdb").toString(), ApplyConfig.every(Duration.ofHours(1)));
     target = factory.create(MIRROR, log, Clock.SYSTEM);
     applier = new Applier(lake, MIRROR, RUN, factory);
-    admin = new PipeAdmin(MIRROR, log, config, factory, this);
+    admin =
+        new PipeAdmin(
+            MIRROR,
+            log,
+            config,
+            factory,
+            SqlTableCatalog.inSession(factory.dialect(), this::execute),
+            this);
     committer = new Committer(lake, RUN, SourceWitness.NONE);
-    planner = new PipePlanner(lake, config, factory, committer.takeEpoch(), this);
+    planner =
+        new PipePlanner(
+            lake,
+            config,
+            factory,
+            SqlTableCatalog.briefly(factory.dialect(), target),
+            committer.takeEpoch(),
+            this);
     sql("CREATE STAGE inbox URL = '%s'".formatted(inbox().toUri()));
   }
 
@@ -136,7 +151,7 @@ public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Sessi
         if (Claims.claims(statement, Syntax.DUCKDB)) {
           admin.execute(statement, sink);
         } else {
-          execute(admin.withPipeStatus(statement), sink);
+          execute(admin.withPipeStatus(statement, Syntax.DUCKDB), sink);
         }
       }
     } catch (InterruptedException e) {
@@ -187,7 +202,14 @@ public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Sessi
   public void restart() {
     planner.close();
     work.clear();
-    planner = new PipePlanner(lake, config, factory, committer.takeEpoch(), this);
+    planner =
+        new PipePlanner(
+            lake,
+            config,
+            factory,
+            SqlTableCatalog.briefly(factory.dialect(), target),
+            committer.takeEpoch(),
+            this);
   }
 
   @Override
@@ -210,8 +232,7 @@ public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Sessi
     proposals.add(proposal);
   }
 
-  @Override
-  public void execute(SqlText statement, RowSink sink) throws InterruptedException {
+  private void execute(SqlText statement, RowSink sink) throws InterruptedException {
     try (SqlSession session = target.openSql()) {
       session.execute(statement, sink);
     }

@@ -5,11 +5,12 @@ import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.LogConfig;
 import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.tables.TargetNaming;
 import io.icemirror.targetsql.rows.Dialect;
 import io.icemirror.targetsql.rows.Digests;
 
 /** The settings of a {@link SqlTarget}, and how it spells SQL. */
-public interface SqlTargetFactory extends TargetFactory {
+public interface SqlTargetFactory extends TargetFactory, TargetNaming {
   /** Returns the factory, or refuses a feature that needs SQL. */
   static SqlTargetFactory require(TargetFactory factory, String feature) {
     if (factory instanceof SqlTargetFactory sql) {
@@ -25,6 +26,16 @@ public interface SqlTargetFactory extends TargetFactory {
   SqlTarget create(String mirror, LogConfig log, Clock clock);
 
   Dialect dialect();
+
+  @Override
+  default String defaultSchema() {
+    return dialect().defaultSchema();
+  }
+
+  @Override
+  default String targetName(String logName) {
+    return TargetFactory.super.targetName(logName);
+  }
 
   Digests digests();
 

@@ -10,6 +10,7 @@ import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.session.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.tables.SqlTableCatalog;
 import java.util.List;
 
 /**
@@ -29,7 +30,12 @@ public final class PipeScript implements PipeAdmin.Session, RowSink {
       PipeScript session = new PipeScript(target);
       try (PipeAdmin admin =
           new PipeAdmin(
-              spec.name(), spec.log(), spec.pipes(), TestMirror.sqlTarget(spec), session)) {
+              spec.name(),
+              spec.log(),
+              spec.pipes(),
+              TestMirror.sqlTarget(spec),
+              SqlTableCatalog.inSession(TestMirror.sqlTarget(spec).dialect(), session::execute),
+              session)) {
         for (SqlText statement : new Splitter(Syntax.SNOWFLAKE).split(SqlText.of(script))) {
           if (Claims.claims(statement, TestMirror.sqlTarget(spec).syntax())) {
             admin.execute(statement, session);
@@ -41,8 +47,7 @@ public final class PipeScript implements PipeAdmin.Session, RowSink {
     }
   }
 
-  @Override
-  public void execute(SqlText statement, RowSink sink) throws InterruptedException {
+  private void execute(SqlText statement, RowSink sink) throws InterruptedException {
     try (SqlSession session = target.openSql()) {
       session.execute(statement, sink);
     }

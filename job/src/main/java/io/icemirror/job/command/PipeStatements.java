@@ -4,6 +4,7 @@ import io.icemirror.files.admin.PipeAdmin;
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.session.RowSink;
+import io.icemirror.targetsql.tables.SqlTableCatalog;
 import java.util.function.Consumer;
 
 /** The statements that pipes carry out. It opens the log, so it is made only when one comes. */
@@ -15,15 +16,21 @@ final class PipeStatements implements PipeAdmin.Session, AutoCloseable {
   PipeStatements(MirrorConfig config, Statements statements, Consumer<String> warnings) {
     this.statements = statements;
     this.warnings = warnings;
-    admin = new PipeAdmin(config.name(), config.log(), config.pipes(), config.target(), this);
+    admin =
+        new PipeAdmin(
+            config.name(),
+            config.log(),
+            config.pipes(),
+            config.target(),
+            SqlTableCatalog.inSession(config.target().dialect(), this::execute),
+            this);
   }
 
   PipeAdmin admin() {
     return admin;
   }
 
-  @Override
-  public void execute(SqlText statement, RowSink sink) throws InterruptedException {
+  private void execute(SqlText statement, RowSink sink) throws InterruptedException {
     statements.session().execute(statement, sink);
   }
 

@@ -42,7 +42,9 @@ final class Statements implements AutoCloseable {
       pipes().admin().execute(statement, results);
     } else {
       SqlText plain =
-          Claims.mayAskStatus(statement) ? pipes().admin().withPipeStatus(statement) : statement;
+          Claims.mayAskStatus(statement)
+              ? pipes().admin().withPipeStatus(statement, config.target().syntax())
+              : statement;
       session().execute(plain, results);
     }
   }

@@ -9,6 +9,8 @@ import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.plan.LoaderPool;
 import io.icemirror.files.store.DefinitionStore;
 import io.icemirror.operators.common.LazyLake;
+import io.icemirror.targetsql.SqlTarget;
+import io.icemirror.targetsql.tables.SqlTableCatalog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -69,12 +71,21 @@ final class PipeEnumerator implements SplitEnumerator<LoadSplit, Boolean>, Loade
 
   private Duration serve() throws InterruptedException {
     if (source.config().rest() != null || lake.get().store().exists(DefinitionStore.MARKER)) {
-      PipeService started =
-          new PipeService(
-              source.mirror(), source.run(), lake.get(), source.config(), source.target(), this);
-      generation.incrementAndGet();
-      service = started;
-      started.run();
+      try (SqlTarget target =
+          source.target().create(source.mirror(), source.log(), lake.get().clock())) {
+        PipeService started =
+            new PipeService(
+                source.mirror(),
+                source.run(),
+                lake.get(),
+                source.config(),
+                source.target(),
+                SqlTableCatalog.briefly(source.target().dialect(), target),
+                this);
+        generation.incrementAndGet();
+        service = started;
+        started.run();
+      }
     }
     return source.log().pollInterval().multipliedBy(2);
   }

@@ -7,6 +7,7 @@ import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
 import io.icemirror.targetsql.rows.Dialect;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
@@ -216,6 +217,36 @@ public record SnowflakeDialect(boolean icebergTables, OwnObjects own) implements
   @Override
   public String createScratch(String scratchTable, String columnDefinitions) {
     return "CREATE OR REPLACE TEMPORARY TABLE " + scratchTable + " (" + columnDefinitions + ")";
+  }
+
+  @Override
+  public String defaultSchema() {
+    return "public";
+  }
+
+  @Override
+  public String userColumnType(ValueType type) {
+    return switch (type.kind()) {
+      case LONG -> "BIGINT";
+      case STRING -> "VARCHAR";
+      case JSON -> "VARIANT";
+      default -> type.toString();
+    };
+  }
+
+  @Override
+  public String declaredType(String dataType, String length, String precision, String scale) {
+    return switch (dataType) {
+      case "NUMBER" -> "NUMBER(%s,%s)".formatted(precision, scale);
+      case "TEXT", "BINARY" -> length.isEmpty() ? dataType : dataType + "(" + length + ")";
+      case "FLOAT" -> "DOUBLE";
+      default -> dataType;
+    };
+  }
+
+  @Override
+  public Optional<String> enforcedConstraints() {
+    return Optional.empty();
   }
 
   /** Returns what DDL calls a target table. */

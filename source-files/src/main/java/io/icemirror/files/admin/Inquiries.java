@@ -4,7 +4,6 @@ import static io.icemirror.files.admin.Listing.row;
 
 import com.google.re2j.Pattern;
 import io.icemirror.core.storage.Json;
-import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.grammar.PipeStatement;
 import io.icemirror.files.grammar.PipeStatement.Kind;
@@ -13,6 +12,7 @@ import io.icemirror.files.model.FileFormat;
 import io.icemirror.files.model.FormatOption;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
+import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.table.IcebergTables;
 import io.icemirror.sql.session.RowSink;
 import java.util.LinkedHashMap;
@@ -133,7 +133,7 @@ final class Inquiries {
         pipe.definition(),
         pipe.autoIngest(),
         pipe.paused(),
-        CopyParser.parse(pipe.definition(), names).pattern(),
+        ResolvedPipe.copyOf(pipe, names).pattern(),
         pipe.comment());
   }
 

@@ -17,21 +17,21 @@ import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.Refusal;
 import io.icemirror.files.model.Stage;
 import io.icemirror.files.model.StagedFile;
-import io.icemirror.files.plan.ResolvedPipe;
 import io.icemirror.files.stage.FileSelection;
 import io.icemirror.files.stage.Locations;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.store.DefinitionStore;
 import io.icemirror.files.store.Inbox;
 import io.icemirror.files.store.LoadHistory;
-import io.icemirror.files.store.Segments;
+import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.table.IcebergTables;
-import io.icemirror.files.table.TargetTables;
 import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.lex.Token;
 import io.icemirror.sql.lex.TokenCursor;
 import io.icemirror.sql.session.RowSink;
-import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.sql.tables.TableCatalog;
+import io.icemirror.sql.tables.TargetNaming;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -46,18 +46,16 @@ import java.util.stream.Stream;
 public final class PipeAdmin implements AutoCloseable {
   private final String mirror;
   private final PipesConfig config;
-  private final SqlTargetFactory target;
+  private final TargetNaming target;
   private final Session session;
   private final Lake lake;
   private final Names names;
   private final DefinitionStore store;
-  private final TargetTables tables;
+  private final TableCatalog tables;
   private final IcebergTables iceberg;
 
   /** The user's session on the target. */
   public interface Session {
-    void execute(SqlText statement, RowSink sink) throws InterruptedException;
-
     /** Gives the target back, and returns false if an open transaction prevents that. */
     boolean release();
 
@@ -65,15 +63,20 @@ public final class PipeAdmin implements AutoCloseable {
   }
 
   public PipeAdmin(
-      String mirror, LogConfig log, PipesConfig config, SqlTargetFactory target, Session session) {
+      String mirror,
+      LogConfig log,
+      PipesConfig config,
+      TargetNaming target,
+      TableCatalog tables,
+      Session session) {
     this.mirror = mirror;
     this.config = config;
     this.target = target;
     this.session = session;
     lake = Lake.create(mirror, log);
-    names = TargetTables.names(target);
+    names = new Names(target.defaultSchema());
     store = new DefinitionStore(lake);
-    tables = new TargetTables(target, session::execute);
+    this.tables = tables;
     iceberg = new IcebergTables(lake);
   }
 
@@ -100,7 +103,7 @@ public final class PipeAdmin implements AutoCloseable {
     } else if (statement instanceof PipeStatement.Refresh refresh) {
       refresh(refresh, sink);
     } else if (statement instanceof PipeStatement.SetEvolution set) {
-      if (tables.find(set.table()).isEmpty() && iceberg.load(set.table()).isEmpty()) {
+      if (tables.find(set.table().asTable()).isEmpty() && iceberg.load(set.table()).isEmpty()) {
         throw new Refusal("Table %s does not exist.".formatted(set.table()));
       }
       store.update(all -> all.withEvolution(set.table(), set.enabled()));
@@ -119,8 +122,8 @@ public final class PipeAdmin implements AutoCloseable {
   /**
    * Returns the statement with the value of each SYSTEM$PIPE_STATUS('pipe') in place of the call.
    */
-  public SqlText withPipeStatus(SqlText statement) {
-    TokenCursor cursor = new TokenCursor(statement, target.syntax());
+  public SqlText withPipeStatus(SqlText statement, Syntax syntax) {
+    TokenCursor cursor = new TokenCursor(statement, syntax);
     StringBuilder text = new StringBuilder();
     int copied = 0;
     for (Token before = cursor.peek(); !cursor.atEnd(); ) {
@@ -136,7 +139,7 @@ public final class PipeAdmin implements AutoCloseable {
                 .findFirst()
                 .orElseThrow();
         text.append(statement.text(), copied, token.start())
-            .append(TargetTables.literal(report.pipeStatus(), target.syntax()));
+            .append(literal(report.pipeStatus(), syntax));
         text.append(
             before.is("SELECT") && cursor.atEnd() ? " AS \"" + Claims.PIPE_STATUS + "\"" : "");
         copied = close.end();
@@ -150,6 +153,11 @@ public final class PipeAdmin implements AutoCloseable {
   @Override
   public void close() {
     lake.close();
+  }
+
+  private static String literal(String text, Syntax syntax) {
+    String escaped = syntax == Syntax.SNOWFLAKE ? text.replace("\\", "\\\\") : text;
+    return "'" + escaped.replace("'", "''") + "'";
   }
 
   private void createStage(PipeStatement.CreateStage create) {
@@ -189,7 +197,7 @@ public final class PipeAdmin implements AutoCloseable {
   }
 
   private void createTable(PipeStatement.CreateIcebergTable create) {
-    if (tables.find(create.name()).isPresent()) {
+    if (tables.find(create.name().asTable()).isPresent()) {
       throw new Refusal(
           "The target has a table %s. Give the Iceberg table another name."
               .formatted(create.name()));
@@ -275,34 +283,34 @@ public final class PipeAdmin implements AutoCloseable {
     }
     ResolvedPipe pipe = ResolvedPipe.of(all.requirePipe(refresh.name()), all, names);
     String id = pipe.pipe().id();
-    LoadHistory history = new LoadHistory();
-    history.addAll(new Segments(lake).read(lake.metaLog().refresh().ledger().segments()));
     FileSelection selection = pipe.selection();
     String own = selection.prefix();
     List<String> paths = new ArrayList<>();
     Map<String, Long> retries = new HashMap<>();
-    files(pipe.url(), own)
-        .filter(
-            file ->
-                selection.picksUp(file.path())
-                    && Instant.ofEpochMilli(file.modified()).isAfter(refresh.modifiedAfter()))
-        .filter(
-            file ->
-                file.path().startsWith(own + refresh.prefix())
-                    || file.path().startsWith(own + "/" + refresh.prefix()))
-        .forEach(
-            file -> {
-              history
-                  .latest(id, file.path())
-                  .filter(
-                      last ->
-                          refresh.retryFailed() && last.status() == LoadRecord.Status.LOAD_FAILED)
-                  .ifPresent(last -> retries.put(file.path(), last.number()));
-              if (retries.containsKey(file.path())
-                  || history.admits(id, file.path(), file, System.currentTimeMillis())) {
-                paths.add(file.path());
-              }
-            });
+    try (LoadHistory history = LoadHistory.read(lake)) {
+      files(pipe.url(), own)
+          .filter(
+              file ->
+                  selection.picksUp(file.path())
+                      && Instant.ofEpochMilli(file.modified()).isAfter(refresh.modifiedAfter()))
+          .filter(
+              file ->
+                  file.path().startsWith(own + refresh.prefix())
+                      || file.path().startsWith(own + "/" + refresh.prefix()))
+          .forEach(
+              file -> {
+                history
+                    .latest(id, file.path())
+                    .filter(
+                        last ->
+                            refresh.retryFailed() && last.status() == LoadRecord.Status.LOAD_FAILED)
+                    .ifPresent(last -> retries.put(file.path(), last.number()));
+                if (retries.containsKey(file.path())
+                    || history.admits(id, file.path(), file, System.currentTimeMillis())) {
+                  paths.add(file.path());
+                }
+              });
+    }
     new Inbox(lake).submit(id, paths, retries);
     Listing.write(sink, "File Status", paths.stream().map(path -> Listing.row(path, "SENT")));
   }

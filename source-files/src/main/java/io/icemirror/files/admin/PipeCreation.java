@@ -4,7 +4,6 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableState;
-import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.grammar.PipeStatement;
 import io.icemirror.files.load.Mapping;
@@ -16,12 +15,13 @@ import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.Refusal;
-import io.icemirror.files.plan.ResolvedPipe;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.store.Inbox;
+import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.table.IcebergTables;
 import io.icemirror.files.table.PipeTable;
-import io.icemirror.files.table.TargetTables;
+import io.icemirror.sql.tables.LoadHistoryTable;
+import io.icemirror.sql.tables.TableCatalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -34,10 +34,10 @@ final class PipeCreation {
 
   private final Lake lake;
   private final PipesConfig config;
-  private final TargetTables tables;
+  private final TableCatalog tables;
   private final Names names;
 
-  PipeCreation(Lake lake, PipesConfig config, TargetTables tables, Names names) {
+  PipeCreation(Lake lake, PipesConfig config, TableCatalog tables, Names names) {
     this.lake = lake;
     this.config = config;
     this.tables = tables;
@@ -48,7 +48,7 @@ final class PipeCreation {
   Pipe prepare(
       PipeStatement.CreatePipe statement, Definitions definitions, Consumer<String> warnings) {
     Copy copy = statement.copy();
-    Optional<PipeTable> own = tables.find(copy.table());
+    Optional<PipeTable> own = tables.find(copy.table().asTable()).map(PipeTable::of);
     PipeTable table =
         own.or(() -> new IcebergTables(lake).find(copy.table()))
             .orElseThrow(
@@ -80,15 +80,15 @@ final class PipeCreation {
       // not got to.
       boolean goesOn =
           kept.filter(Pipe::autoIngest)
-              .map(old -> CopyParser.parse(old.definition(), names))
+              .map(old -> ResolvedPipe.copyOf(old, names))
               .filter(old -> old.stage().equals(copy.stage()) && old.prefix().equals(copy.prefix()))
               .isPresent();
       if (pipe.autoIngest() && !goesOn) {
         new Inbox(lake).setBaseline(pipe.id(), stage.list(copy.prefix()));
       }
     }
-    if (tables.find(TargetTables.HISTORY).isEmpty()) {
-      tables.tendHistory();
+    if (tables.find(LoadHistoryTable.NAME).isEmpty()) {
+      tables.keepLoadHistory();
     }
     return pipe;
   }
@@ -123,7 +123,7 @@ final class PipeCreation {
       throw new Refusal(
           "Table %s belongs to the mirror. Load files into a table of your own.".formatted(table));
     }
-    List<String> constraints = tables.enforcedConstraints(table);
+    List<String> constraints = tables.enforcedConstraints(table.asTable());
     if (!constraints.isEmpty()) {
       warnings.accept(
           "Table %s has a %s constraint, which pipes cannot check. A row that breaks it stalls the table until it is created again without. To merge by key, load a plain table and read it through a stream."

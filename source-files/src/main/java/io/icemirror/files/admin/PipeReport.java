@@ -3,16 +3,14 @@ package io.icemirror.files.admin;
 import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.storage.Json;
-import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.Definitions;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.PipeStatus;
-import io.icemirror.files.plan.ResolvedPipe;
 import io.icemirror.files.store.DefinitionStore;
-import io.icemirror.files.table.TargetTables;
-import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.files.store.ResolvedPipe;
+import io.icemirror.sql.tables.TargetNaming;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 public record PipeReport(Pipe pipe, ObjectName table, PipeStatus status) {
   private static final Duration SILENCE = Duration.ofSeconds(30);
 
-  public static List<PipeReport> read(Lake lake, SqlTargetFactory target) {
+  public static List<PipeReport> read(Lake lake, TargetNaming target) {
     Definitions definitions = new DefinitionStore(lake).read();
-    Names names = TargetTables.names(target);
+    Names names = new Names(target.defaultSchema());
     PipeStatus.All all =
         lake.status()
             .read(PipeStatus.All.PART, PipeStatus.All.class)
@@ -52,7 +50,7 @@ public record PipeReport(Pipe pipe, ObjectName table, PipeStatus status) {
           status.in(
               pipe.paused() ? PipeStatus.State.PAUSED : status.state(),
               status.error() == null ? general : status.error());
-      reports.add(new PipeReport(pipe, CopyParser.parse(pipe.definition(), names).table(), status));
+      reports.add(new PipeReport(pipe, ResolvedPipe.copyOf(pipe, names).table(), status));
     }
     return reports;
   }

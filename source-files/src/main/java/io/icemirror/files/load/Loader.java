@@ -5,7 +5,6 @@ import io.icemirror.core.log.parquet.Destination;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.format.BadData;
-import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.Copy;
 import io.icemirror.files.model.LoadRecord;
@@ -14,6 +13,7 @@ import io.icemirror.files.model.StagedFile;
 import io.icemirror.files.stage.OpenForWriting;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.stage.StagedInput;
+import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.table.IcebergTables;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ public final class Loader {
     this.config = config;
     this.work = work;
     this.stage = stage;
-    copy = CopyParser.parse(work.pipe().definition(), new Names(work.defaultSchema()));
+    copy = ResolvedPipe.copyOf(work.pipe(), new Names(work.defaultSchema()));
     mapping = new Mapping(copy, work.format(), work.columns());
   }
 

@@ -1,5 +1,6 @@
 package io.icemirror.files.model;
 
+import io.icemirror.sql.tables.LoadHistoryTable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ public record LoadRecord(
     long errorLimit,
     @Nullable Problem firstError) {
   /** How long a record keeps its path from being loaded again. */
-  public static final Duration REMEMBERED = Duration.ofDays(14);
+  public static final Duration REMEMBERED = LoadHistoryTable.KEPT;
 
   /** Why a record or a file was refused, and where. A line or a character of 0 is unknown. */
   public record Problem(String message, long line, long character, @Nullable String column) {}

@@ -14,6 +14,10 @@ public record ObjectName(String schema, String name) {
     return new ObjectName(name.schema(), name.table());
   }
 
+  public TableName asTable() {
+    return new TableName(schema, name);
+  }
+
   @Override
   public String toString() {
     return schema + "." + name;

@@ -10,6 +10,7 @@ import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.model.PipeStatus.State;
 import io.icemirror.files.model.StagedFile;
 import io.icemirror.files.store.LoadHistory;
+import io.icemirror.files.store.ResolvedPipe;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -8,6 +8,7 @@ import io.icemirror.files.format.Cell;
 import io.icemirror.files.load.LogOutput;
 import io.icemirror.files.model.FileFormat;
 import io.icemirror.files.model.LoadRecord;
+import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.table.PipeTable;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;

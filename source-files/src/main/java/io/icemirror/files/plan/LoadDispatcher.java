@@ -5,6 +5,7 @@ import io.icemirror.files.load.Mapping;
 import io.icemirror.files.load.Work;
 import io.icemirror.files.model.Definitions;
 import io.icemirror.files.model.PipeStatus.State;
+import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.table.Evolution;
 import io.icemirror.files.table.PipeTable;
 import java.util.HashMap;

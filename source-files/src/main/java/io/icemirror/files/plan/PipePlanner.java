@@ -9,6 +9,7 @@ import io.icemirror.files.load.Loader;
 import io.icemirror.files.load.Work;
 import io.icemirror.files.model.Definitions;
 import io.icemirror.files.model.LoadRecord;
+import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.model.PipesConfig;
@@ -17,8 +18,11 @@ import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.store.DefinitionStore;
 import io.icemirror.files.store.Inbox;
 import io.icemirror.files.store.LoadHistory;
-import io.icemirror.files.table.TargetTables;
-import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.files.store.ResolvedPipe;
+import io.icemirror.files.table.PipeTable;
+import io.icemirror.sql.tables.LoadHistoryTable;
+import io.icemirror.sql.tables.TableCatalog;
+import io.icemirror.sql.tables.TargetNaming;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -61,21 +65,33 @@ public final class PipePlanner implements AutoCloseable {
   private long nextPrune;
 
   public PipePlanner(
-      Lake lake, PipesConfig config, SqlTargetFactory target, LogState start, LoaderPool pool) {
+      Lake lake,
+      PipesConfig config,
+      TargetNaming target,
+      TableCatalog catalog,
+      LogState start,
+      LoaderPool pool) {
     this.lake = lake;
     this.config = config;
-    names = TargetTables.names(target);
+    names = new Names(target.defaultSchema());
     store = new DefinitionStore(lake);
     inbox = new Inbox(lake);
-    tables = new TableAccess(start.mirror(), lake, target);
+    tables = new TableAccess(lake, catalog);
     shapes = new Shapes(start);
-    proposer = new Proposer(lake, config, start, shapes, tables.history(), pool::propose);
+    proposer =
+        new Proposer(
+            lake,
+            config,
+            start,
+            shapes,
+            PipeTable.of(LoadHistoryTable.describe(target)),
+            pool::propose);
     dispatcher =
         new LoadDispatcher(
             pool,
             tables,
             shapes,
-            TargetTables.defaultSchema(target),
+            target.defaultSchema(),
             start.epoch(),
             Math.max(
                 lake.config().pollInterval().toMillis(),
@@ -132,7 +148,6 @@ public final class PipePlanner implements AutoCloseable {
   @Override
   public void close() {
     lanes.values().forEach(ActivePipe::close);
-    tables.close();
   }
 
   private void define(Definitions newest) {
@@ -201,7 +216,7 @@ public final class PipePlanner implements AutoCloseable {
                       && (lane.stalled() ? lane.backlog().size() == 0 : trouble(lane).isPresent()))
           .forEach(uninspected::add);
       if (shapes
-          .find(TargetTables.HISTORY)
+          .find(ObjectName.of(LoadHistoryTable.NAME))
           .filter(table -> troubled.containsKey(table.id()))
           .isPresent()) {
         tendHistory(now);

@@ -12,6 +12,7 @@ import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.store.LoadHistory;
+import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.store.Segments;
 import io.icemirror.files.table.IcebergTables;
 import io.icemirror.files.table.PipeTable;

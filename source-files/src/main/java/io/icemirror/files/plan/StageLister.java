@@ -7,6 +7,7 @@ import io.icemirror.files.model.StagedFile;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.stage.StageWatcher;
 import io.icemirror.files.store.Inbox;
+import io.icemirror.files.store.ResolvedPipe;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;

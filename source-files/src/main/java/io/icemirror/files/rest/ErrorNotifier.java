@@ -5,7 +5,6 @@ import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.runtime.Loop;
 import io.icemirror.core.runtime.Secret;
 import io.icemirror.core.storage.Json;
-import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.Copy;
 import io.icemirror.files.model.Definitions;
@@ -15,6 +14,7 @@ import io.icemirror.files.model.Refusal;
 import io.icemirror.files.model.Stage;
 import io.icemirror.files.store.DefinitionStore;
 import io.icemirror.files.store.LoadHistory;
+import io.icemirror.files.store.ResolvedPipe;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -98,7 +98,7 @@ public final class ErrorNotifier implements AutoCloseable {
     if (pipe == null || record.firstError() == null) {
       return;
     }
-    Copy copy = CopyParser.parse(pipe.definition(), names);
+    Copy copy = ResolvedPipe.copyOf(pipe, names);
     Map<String, Object> payload = new LinkedHashMap<>();
     payload.put("version", "1.0");
     payload.put(

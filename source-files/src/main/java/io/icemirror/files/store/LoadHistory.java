@@ -1,5 +1,6 @@
 package io.icemirror.files.store;
 
+import io.icemirror.core.log.Lake;
 import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.StagedFile;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The committed load records, in memory. Thread-safe. */
-public final class LoadHistory {
+public final class LoadHistory implements AutoCloseable {
   private final NavigableMap<Long, LoadRecord> byNumber = new TreeMap<>();
   private final Map<String, Map<String, LoadRecord>> latest = new HashMap<>();
   private final Map<String, Totals> totals = new HashMap<>();
@@ -37,6 +38,19 @@ public final class LoadHistory {
           failed ? lastLoaded : record,
           record.errors() > 0 ? record.time() : lastErrorTime);
     }
+  }
+
+  /** Returns the records that the log has now. */
+  public static LoadHistory read(Lake lake) {
+    LoadHistory history = new LoadHistory();
+    history.addAll(new Segments(lake).read(lake.metaLog().refresh().ledger().segments()));
+    return history;
+  }
+
+  @Override
+  public synchronized void close() {
+    byNumber.clear();
+    latest.clear();
   }
 
   public synchronized void addAll(List<LoadRecord> records) {

@@ -1,6 +1,7 @@
 package io.icemirror.files.table;
 
 import io.icemirror.files.model.TableColumn;
+import io.icemirror.sql.tables.TableChange;
 import java.util.List;
 
 /**
@@ -8,4 +9,12 @@ import java.util.List;
  *
  * @param relaxed the columns that must give up NOT NULL
  */
-public record Evolution(List<TableColumn> added, List<String> relaxed) {}
+public record Evolution(List<TableColumn> added, List<String> relaxed) {
+  public TableChange toChange() {
+    return new TableChange(
+        added.stream()
+            .map(column -> new TableChange.NewColumn(column.name(), column.requireType()))
+            .toList(),
+        relaxed);
+  }
+}

@@ -5,6 +5,7 @@ import io.icemirror.core.model.Column;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.model.ValueType;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Where the SQL of one target differs from another's. Arguments named {@code value} are SQL. */
@@ -73,4 +74,23 @@ public interface Dialect {
 
   /** Returns the DDL that creates or empties a {@link #scratchTable}. */
   String createScratch(String scratchTable, String columnDefinitions);
+
+  /** Returns the schema that a user's bare name is in, in lower case. */
+  String defaultSchema();
+
+  /** Returns the type that a user would declare for a column that is to hold such values. */
+  default String userColumnType(ValueType type) {
+    return type(type);
+  }
+
+  /** Returns a column's type from its parts in {@code information_schema}, which may be empty. */
+  default String declaredType(String dataType, String length, String precision, String scale) {
+    return dataType;
+  }
+
+  /**
+   * Returns a query for the {@code table_schema}, {@code table_name} and {@code constraint_type} of
+   * each constraint that the target enforces besides NOT NULL; empty if it enforces none.
+   */
+  Optional<String> enforcedConstraints();
 }

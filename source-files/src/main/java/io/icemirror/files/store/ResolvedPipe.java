@@ -1,4 +1,4 @@
-package io.icemirror.files.plan;
+package io.icemirror.files.store;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.files.grammar.CopyParser;
@@ -19,9 +19,14 @@ public record ResolvedPipe(Pipe pipe, Copy copy, String url, FileFormat format) 
   /** Why a pipe cannot run. */
   public record Halt(PipeStatus.State state, String error) {}
 
+  /** Reads a stored pipe's COPY statement, which needs neither its stage nor its format. */
+  public static Copy copyOf(Pipe pipe, Names names) {
+    return CopyParser.parse(pipe.definition(), names);
+  }
+
   /** Fails with a {@link Refusal} if the stage or the format is missing. */
   public static ResolvedPipe of(Pipe pipe, Definitions definitions, Names names) {
-    Copy copy = CopyParser.parse(pipe.definition(), names);
+    Copy copy = copyOf(pipe, names);
     Stage stage = definitions.requireStage(copy.stage());
     return new ResolvedPipe(
         pipe,
@@ -36,7 +41,7 @@ public record ResolvedPipe(Pipe pipe, Copy copy, String url, FileFormat format) 
       of(pipe, definitions, names);
       return Optional.empty();
     } catch (Refusal e) {
-      Copy copy = CopyParser.parse(pipe.definition(), names);
+      Copy copy = copyOf(pipe, names);
       Stage stage = definitions.stage(copy.stage()).orElse(null);
       FormatChoice choice = stage == null || copy.format() != null ? copy.format() : stage.format();
       boolean formatDropped =

@@ -1,0 +1,200 @@
+package io.icemirror.targetsql.tables;
+
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.model.TableName;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.sql.session.UserSql;
+import io.icemirror.sql.tables.LoadHistoryTable;
+import io.icemirror.sql.tables.TableCatalog;
+import io.icemirror.sql.tables.TableChange;
+import io.icemirror.sql.tables.TableDescription;
+import io.icemirror.targetsql.rows.Dialect;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link TableCatalog} of any SQL target, through {@code information_schema} and plain DDL. */
+public final class SqlTableCatalog implements TableCatalog {
+  private final Dialect dialect;
+  private final Sessions sessions;
+
+  /** Runs statements in a session that someone else owns. */
+  public interface Runner {
+    void execute(SqlText statement, RowSink sink) throws InterruptedException;
+  }
+
+  /** Lends a session for the statements of one call. */
+  private interface Sessions {
+    void run(List<String> statements, RowSink sink) throws InterruptedException;
+  }
+
+  private SqlTableCatalog(Dialect dialect, Sessions sessions) {
+    this.dialect = dialect;
+    this.sessions = sessions;
+  }
+
+  /** Returns a catalog that sees what the given session sees, its open transaction included. */
+  public static TableCatalog inSession(Dialect dialect, Runner session) {
+    return new SqlTableCatalog(dialect, (statements, sink) -> runAll(session, statements, sink));
+  }
+
+  /** Returns a catalog that holds the target only during a call, and waits little for it. */
+  public static TableCatalog briefly(Dialect dialect, UserSql target) {
+    return new SqlTableCatalog(
+        dialect,
+        (statements, sink) -> {
+          try (SqlSession session = target.openBriefly()) {
+            runAll(session::execute, statements, sink);
+          }
+        });
+  }
+
+  @Override
+  public Optional<TableDescription> find(TableName table) {
+    List<List<String>> rows =
+        run(
+            """
+            SELECT c.table_schema, c.table_name, column_name, data_type, is_nullable, column_default,
+              character_maximum_length, numeric_precision, numeric_scale
+            FROM information_schema.columns c JOIN information_schema.tables t
+              ON c.table_catalog = t.table_catalog AND c.table_schema = t.table_schema AND c.table_name = t.table_name
+            WHERE t.table_type = 'BASE TABLE' AND c.table_catalog = current_database() AND %s
+            ORDER BY 1, 2, ordinal_position"""
+                .formatted(named(table)));
+    if (rows.isEmpty()) {
+      return Optional.empty();
+    }
+    // Two tables may differ only in case. The first one is meant.
+    List<String> name = rows.get(0).subList(0, 2);
+    return Optional.of(
+        new TableDescription(
+            new TableName(name.get(0), name.get(1)),
+            rows.stream()
+                .filter(row -> row.subList(0, 2).equals(name))
+                .map(this::column)
+                .toList()));
+  }
+
+  @Override
+  public List<String> enforcedConstraints(TableName table) {
+    return dialect.enforcedConstraints().stream()
+        .flatMap(
+            constraints ->
+                run(
+                    "SELECT DISTINCT constraint_type FROM (%s) c WHERE %s"
+                        .formatted(constraints, named(table)))
+                    .stream())
+        .map(row -> row.get(0))
+        .toList();
+  }
+
+  @Override
+  public boolean holdsValues(TableName table, TableDescription.Field column) {
+    // Adding a column fills it with its default, so then only two different values are evidence.
+    String query =
+        column.defaultValue() == null
+            ? "SELECT 1 FROM %s WHERE %s IS NOT NULL LIMIT 1"
+            : "SELECT 1 FROM (SELECT count(DISTINCT %2$s) AS n FROM %1$s) d WHERE n > 1";
+    return !run(query.formatted(exact(table), dialect.exactName(column.name()))).isEmpty();
+  }
+
+  @Override
+  public void alter(TableName table, TableChange change) {
+    List<String> statements = new ArrayList<>();
+    for (TableChange.NewColumn column : change.added()) {
+      statements.add(
+          "ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s %s"
+              .formatted(
+                  exact(table),
+                  dialect.name(column.name()),
+                  dialect.userColumnType(column.type())));
+    }
+    for (String column : change.relaxed()) {
+      statements.add(
+          "ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL"
+              .formatted(exact(table), dialect.exactName(column)));
+    }
+    run(statements);
+  }
+
+  @Override
+  public void keepLoadHistory() {
+    String table = unquoted(LoadHistoryTable.NAME);
+    String recent =
+        "last_load_time > current_timestamp - INTERVAL '%d days'"
+            .formatted(LoadHistoryTable.KEPT.toDays());
+    run(
+        List.of(
+            "CREATE SCHEMA IF NOT EXISTS " + LoadHistoryTable.NAME.schema(),
+            "CREATE TABLE IF NOT EXISTS %s (%s)"
+                .formatted(table, String.join(", ", LoadHistoryTable.COLUMNS)),
+            "CREATE VIEW IF NOT EXISTS %s AS SELECT * FROM %s WHERE %s"
+                .formatted(unquoted(LoadHistoryTable.VIEW), table, recent),
+            "DELETE FROM %s WHERE NOT (%s)".formatted(table, recent)));
+  }
+
+  private String named(TableName table) {
+    return "lower(c.table_schema) = %s AND lower(c.table_name) = %s"
+        .formatted(
+            dialect.text(table.schema().toLowerCase(Locale.ROOT)),
+            dialect.text(table.table().toLowerCase(Locale.ROOT)));
+  }
+
+  private String exact(TableName table) {
+    return dialect.exactName(table.schema()) + "." + dialect.exactName(table.table());
+  }
+
+  private static String unquoted(TableName table) {
+    return table.schema() + "." + table.table();
+  }
+
+  private TableDescription.Field column(List<String> row) {
+    return new TableDescription.Field(
+        row.get(2),
+        dialect.declaredType(row.get(3), row.get(6), row.get(7), row.get(8)),
+        row.get(4).equals("YES"),
+        row.get(5).isEmpty() ? null : row.get(5));
+  }
+
+  private List<List<String>> run(String statement) {
+    return run(List.of(statement));
+  }
+
+  /** Returns the rows as text, with the empty text for NULL. */
+  private List<List<String>> run(List<String> statements) {
+    List<List<String>> rows = new ArrayList<>();
+    RowSink sink =
+        new RowSink() {
+          @Override
+          public void begin(List<Field> fields) {}
+
+          @Override
+          public void row(List<@Nullable Object> values) {
+            rows.add(values.stream().map(value -> Objects.toString(value, "")).toList());
+          }
+
+          @Override
+          public void end() {}
+        };
+    try {
+      sessions.run(statements, sink);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new MirrorException(
+          MirrorException.Kind.PASSING, "Interrupted while waiting for the target.", e);
+    }
+    return rows;
+  }
+
+  private static void runAll(Runner session, List<String> statements, RowSink sink)
+      throws InterruptedException {
+    for (String statement : statements) {
+      session.execute(SqlText.of(statement), sink);
+    }
+  }
+}
