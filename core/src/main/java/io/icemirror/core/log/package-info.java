@@ -1,8 +1,8 @@
 /**
  * The meta log and the data files that it names. {@link io.icemirror.core.log.Lake} is the way in.
  *
- * <p>The meta log is the truth: a batch exists once {@link io.icemirror.core.log.MetaLog#append}
- * has swapped one pointer in the catalog, and only after every file that it names is durable.
+ * <p>{@link io.icemirror.core.log.MetaLog#append} swaps one pointer in the catalog. That is the
+ * commit point on which the exactly-once argument of docs/architecture.md rests.
  */
 @NullMarked
 package io.icemirror.core.log;
