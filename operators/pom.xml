@@ -131,6 +131,11 @@
       <artifactId>icemirror-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.icemirror</groupId>
+      <artifactId>icemirror-warehouse</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -6,8 +6,6 @@ import io.icemirror.postgres.snapshot.Range;
 import io.icemirror.postgres.snapshot.SnapshotCoordinator;
 import io.icemirror.postgres.stream.StreamSettings;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -16,14 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** Hands the coordinator's ranges to idle readers. */
 final class RangeEnumerator implements SplitEnumerator<RangeSplit, Boolean> {
   private final SplitEnumeratorContext<RangeSplit> context;
-  private final int mostReaders;
   private final SnapshotCoordinator coordinator;
-  private final Set<Integer> idle = new TreeSet<>();
+  private final IdleReaders idle;
   private @Nullable Loop loop;
 
   RangeEnumerator(SplitEnumeratorContext<RangeSplit> context, StreamSettings settings) {
     this.context = context;
-    this.mostReaders = settings.source().snapshotConnections();
+    this.idle = new IdleReaders(settings.source().snapshotConnections());
     this.coordinator =
         new SnapshotCoordinator(
             settings.mirror(),
@@ -40,10 +37,8 @@ final class RangeEnumerator implements SplitEnumerator<RangeSplit, Boolean> {
 
   @Override
   public void handleSplitRequest(int reader, @Nullable String host) {
-    if (reader < mostReaders) {
-      idle.add(reader);
-      assign();
-    }
+    idle.add(reader);
+    assign();
   }
 
   @Override
@@ -53,16 +48,10 @@ final class RangeEnumerator implements SplitEnumerator<RangeSplit, Boolean> {
   }
 
   private void assign() {
-    idle.retainAll(context.registeredReaders().keySet());
-    for (int reader : List.copyOf(idle)) {
-      coordinator
-          .next()
-          .ifPresent(
-              range -> {
-                idle.remove(reader);
-                context.assignSplit(new RangeSplit(range), reader);
-              });
-    }
+    idle.assign(
+        context.registeredReaders().keySet(),
+        () -> coordinator.next().map(RangeSplit::new),
+        context::assignSplit);
   }
 
   /** The ranges are not needed back: with the new epoch the coordinator plans them afresh. */
