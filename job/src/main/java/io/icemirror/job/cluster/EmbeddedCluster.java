@@ -2,9 +2,12 @@ package io.icemirror.job.cluster;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.runtime.Threads;
 import io.icemirror.job.config.MirrorConfig;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -43,10 +46,13 @@ public final class EmbeddedCluster implements AutoCloseable {
   private volatile @Nullable JobID job;
 
   /** Begins to start the cluster, and returns, so that the caller can do its checks meanwhile. */
-  public EmbeddedCluster(Map<String, String> flinkSettings) throws IOException {
+  public EmbeddedCluster(Map<String, String> flinkSettings, Clock clock) throws IOException {
+    // The launcher makes the folder itself, so that it can be the JVM's temporary folder too.
+    String given = System.getProperty("icemirror.scratch");
     scratch =
         new ScratchFolder(
-            Path.of(System.getProperty("icemirror.scratch", System.getProperty("java.io.tmpdir"))));
+            given == null ? Files.createTempDirectory(ScratchFolder.PREFIX) : Path.of(given),
+            clock);
     settings = FlinkSettings.embedded(scratch.path(), flinkSettings);
     cluster =
         new MiniCluster(
@@ -54,7 +60,7 @@ public final class EmbeddedCluster implements AutoCloseable {
                 .setConfiguration(settings)
                 .setNumSlotsPerTaskManager(settings.get(TaskManagerOptions.NUM_TASK_SLOTS))
                 .build());
-    new Thread(this::start, "icemirror-cluster-start").start();
+    Threads.pool().execute(this::start);
   }
 
   private void start() {

@@ -1,5 +1,6 @@
 package io.icemirror.job.cluster;
 
+import io.icemirror.core.runtime.Clock;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -10,6 +11,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.util.FileUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,17 +23,23 @@ import org.slf4j.LoggerFactory;
  * owner holds a lock in it, and each new one deletes those whose lock is free.
  */
 final class ScratchFolder implements AutoCloseable {
+  /** How the name of every such folder begins. */
+  static final String PREFIX = "icemirror-run-";
+
   private static final Logger LOG = LoggerFactory.getLogger(ScratchFolder.class);
-  private static final String PREFIX = "icemirror-run-";
   private static final String LOCK = "owner.lock";
+
+  /** A sweep must not open these: closing any channel to a file releases this process's lock. */
+  private static final Set<Path> OWN = ConcurrentHashMap.newKeySet();
 
   private final Path path;
   private final FileChannel lock;
 
-  ScratchFolder(Path parent) throws IOException {
-    String own = PREFIX + ProcessHandle.current().pid() + "-";
-    sweep(Files.createDirectories(parent), own);
-    path = Files.createTempDirectory(parent, own);
+  /** Takes over a new folder, and deletes the abandoned ones beside it. */
+  ScratchFolder(Path folder, Clock clock) throws IOException {
+    path = folder.toRealPath();
+    OWN.add(path);
+    sweep(Objects.requireNonNull(path.getParent()), clock);
     // The file gets its name only once it is locked, so no sweep finds it free.
     Path draft = path.resolve(LOCK + ".new");
     lock = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
@@ -41,15 +51,11 @@ final class ScratchFolder implements AutoCloseable {
     return path;
   }
 
-  private static void sweep(Path parent, String own) throws IOException {
+  private static void sweep(Path parent, Clock clock) throws IOException {
     try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent, PREFIX + "*")) {
       for (Path folder : folders) {
-        // Closing any channel to a file would release this process's lock on it.
-        if (folder.getFileName().toString().startsWith(own)) {
-          continue;
-        }
         try {
-          if (isAbandoned(folder)) {
+          if (!OWN.contains(folder) && isAbandoned(folder, clock)) {
             FileUtils.deleteDirectory(folder.toFile());
           }
         } catch (IOException e) {
@@ -59,14 +65,14 @@ final class ScratchFolder implements AutoCloseable {
     }
   }
 
-  private static boolean isAbandoned(Path folder) throws IOException {
+  private static boolean isAbandoned(Path folder, Clock clock) throws IOException {
     try (FileChannel channel = FileChannel.open(folder.resolve(LOCK), StandardOpenOption.WRITE);
         FileLock free = channel.tryLock()) {
       return free != null;
     } catch (NoSuchFileException e) {
       // Its owner was killed while making or deleting it, unless that is going on right now.
       Instant changed = Files.getLastModifiedTime(folder).toInstant();
-      return changed.plus(Duration.ofHours(1)).isBefore(Instant.now());
+      return changed.plus(Duration.ofHours(1)).isBefore(clock.instant());
     }
   }
 
@@ -74,6 +80,7 @@ final class ScratchFolder implements AutoCloseable {
   public void close() throws IOException {
     try (lock) {
       FileUtils.deleteDirectoryQuietly(path.toFile());
+      OWN.remove(path);
     }
   }
 }

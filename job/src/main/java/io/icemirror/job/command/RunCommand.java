@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -65,7 +64,7 @@ public final class RunCommand implements Callable<Integer> {
     MirrorConfig config = common.config();
     Map<String, String> flink = flinkSettings();
     startLog(config).ifPresent(file -> flink.putIfAbsent("web.log.path", file.toString()));
-    try (EmbeddedCluster cluster = new EmbeddedCluster(flink);
+    try (EmbeddedCluster cluster = new EmbeddedCluster(flink, config.clock());
         SignalStop stop = new SignalStop(cluster, common.err())) {
       List<Finding> findings = MirrorChecks.run(config, Finding.Level.WARNING);
       findings.stream()
@@ -74,27 +73,30 @@ public final class RunCommand implements Callable<Integer> {
       if (MirrorChecks.hasProblem(findings)) {
         return ExitCode.SOFTWARE;
       }
-      try (Lake lake = Lake.create(config.name(), config.log())) {
-        long since = System.currentTimeMillis();
+      try (Lake lake = Lake.create(config.name(), config.log(), config.clock())) {
+        long since = config.clock().millis();
         URI web = cluster.submit(config);
         common.out().println("Mirror " + config.name() + " is running. Web UI: " + web);
         common.out().flush();
-        follow(cluster, () -> MirrorStatus.read(lake, config, since));
+        follow(
+            cluster,
+            new ProgressNarrator(common.err(), config.clock()),
+            () -> MirrorStatus.read(lake, config, since));
       }
     }
     common.err().println("The job was stopped through Flink.");
     return ExitCode.OK;
   }
 
-  private void follow(EmbeddedCluster cluster, Supplier<MirrorStatus> status)
+  private static void follow(
+      EmbeddedCluster cluster, ProgressNarrator narrator, Supplier<MirrorStatus> status)
       throws InterruptedException {
-    ProgressNarrator commentary = new ProgressNarrator(common.err(), Clock.systemDefaultZone());
     while (!cluster.awaitEnd(LOOK_INTERVAL)) {
-      cluster.newFailure().ifPresent(commentary::error);
+      cluster.newFailure().ifPresent(narrator::error);
       try {
-        commentary.follow(status.get());
+        narrator.follow(status.get());
       } catch (MirrorException e) {
-        commentary.error(MirrorException.describe(e));
+        narrator.error(MirrorException.describe(e));
       }
     }
   }

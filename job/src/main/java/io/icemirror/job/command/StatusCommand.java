@@ -62,7 +62,7 @@ public final class StatusCommand implements Callable<Integer> {
         ValueText.writeJson(common.out(), report);
         common.out().println();
       } else {
-        StatusReport.print(config.name(), status, common.out());
+        StatusReport.print(config.name(), status, config.clock(), common.out());
         StatusReport.printPipes(pipes, common.out());
       }
       if (maxLag != null) {

@@ -66,6 +66,11 @@ public record MirrorConfig(
 
   /** Returns the target for a command, without connecting to it. */
   public SqlTarget createTarget() {
-    return target.create(name, log, Clock.SYSTEM);
+    return target.create(name, log, clock());
+  }
+
+  /** Returns the clock that every command reads. */
+  public Clock clock() {
+    return Clock.SYSTEM;
   }
 }

@@ -1,11 +1,11 @@
 package io.icemirror.job.control;
 
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.job.output.TextTable;
 import java.io.PrintWriter;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,7 +19,8 @@ import java.util.stream.Collectors;
  * What {@code run} shows: changes of state, snapshot progress and new errors, a short line each.
  */
 public final class ProgressNarrator {
-  private static final DateTimeFormatter CLOCK = DateTimeFormatter.ofPattern("HH:mm:ss");
+  private static final DateTimeFormatter TIME_OF_DAY =
+      DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneId.systemDefault());
   private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(2);
   private static final Duration REPEAT_INTERVAL = Duration.ofMinutes(5);
   private static final int MOST_TABLE_LINES = 8;
@@ -29,7 +30,7 @@ public final class ProgressNarrator {
   private final Map<String, Instant> said = new HashMap<>();
   private Map<Integer, TableStatus> tables = Map.of();
   private MirrorStatus.State state = MirrorStatus.State.NOT_STARTED;
-  private Set<String> standing = Set.of();
+  private Set<String> lastProblems = Set.of();
   private Instant nextProgress = Instant.MIN;
   private String lastProgress = "";
 
@@ -51,8 +52,8 @@ public final class ProgressNarrator {
     Set<String> current = new LinkedHashSet<>();
     status.errors().forEach(error -> current.add("Error: " + error));
     status.warnings().forEach(warning -> current.add("Warning: " + warning));
-    current.stream().filter(line -> !standing.contains(line)).forEach(this::sayUnlessRecent);
-    standing = current;
+    current.stream().filter(line -> !lastProblems.contains(line)).forEach(this::sayUnlessRecent);
+    lastProblems = current;
   }
 
   /** Reports a failure, unless it has just been reported. Any thread may call this. */
@@ -61,7 +62,7 @@ public final class ProgressNarrator {
   }
 
   public synchronized void say(String line) {
-    out.println(LocalTime.now(clock).format(CLOCK) + " " + line);
+    out.println(TIME_OF_DAY.format(clock.instant()) + " " + line);
   }
 
   private static String headline(MirrorStatus status) {

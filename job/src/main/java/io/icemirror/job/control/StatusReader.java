@@ -40,7 +40,7 @@ final class StatusReader {
     this.lake = lake;
     this.config = config;
     this.since = since;
-    aliveSince = Math.max(since, System.currentTimeMillis() - MirrorStatus.SILENCE.toMillis());
+    aliveSince = Math.max(since, lake.clock().millis() - MirrorStatus.SILENCE.toMillis());
     StatusBoard board = lake.status();
     capture =
         board.read(CaptureStatus.PART, CaptureStatus.class).filter(s -> s.heartbeat() >= since);
@@ -63,7 +63,7 @@ final class StatusReader {
   }
 
   MirrorStatus status() {
-    long now = System.currentTimeMillis();
+    long now = lake.clock().millis();
     Optional<Lag> lag =
         config.source() != null
             ? Lag.of(log, capture, apply)

@@ -1,6 +1,7 @@
 package io.icemirror.job.control;
 
 import io.icemirror.core.control.VerifyStatus;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.files.admin.PipeReport;
 import io.icemirror.job.config.Quantities;
 import io.icemirror.job.output.TextTable;
@@ -24,17 +25,17 @@ import org.jspecify.annotations.Nullable;
 public final class StatusReport {
   private StatusReport() {}
 
-  public static void print(String mirror, MirrorStatus status, PrintWriter out) {
+  public static void print(String mirror, MirrorStatus status, Clock clock, PrintWriter out) {
     out.println("Mirror " + mirror + " is " + status.state().toString().replace('_', ' ') + ".");
     if (!status.running() && status.heartbeat() > 0) {
-      field(out, "last seen", ago(status.heartbeat()));
+      field(out, "last seen", ago(status.heartbeat(), clock));
     }
     status.lag().ifPresent(lag -> field(out, "lag", Quantities.format(lag) + inCapture(status)));
     if (status.retainedWalBytes() != null) {
       field(out, "retained WAL", Quantities.formatBytes(status.retainedWalBytes()));
     }
     if (status.lastCommitTime() > 0) {
-      field(out, "last commit", ago(status.lastCommitTime()));
+      field(out, "last commit", ago(status.lastCommitTime(), clock));
     }
     if (status.position() > 0) {
       field(
@@ -49,7 +50,7 @@ public final class StatusReport {
           "verified",
           "%s: %d equal, %d different, %d not compared; repairs so far: %d"
               .formatted(
-                  ago(verified.time()),
+                  ago(verified.time(), clock),
                   verified.equal(),
                   verified.different().size(),
                   verified.notCompared().size(),
@@ -104,8 +105,8 @@ public final class StatusReport {
     out.println("  %-13s %s".formatted(name, value.replace("\n", "\n" + " ".repeat(16))));
   }
 
-  private static String ago(long time) {
-    return Quantities.format(Duration.ofMillis(System.currentTimeMillis() - time)) + " ago";
+  private static String ago(long time, Clock clock) {
+    return Quantities.format(Duration.ofMillis(clock.millis() - time)) + " ago";
   }
 
   /** Returns the JSON object, in which every key is present even if its value is not known. */

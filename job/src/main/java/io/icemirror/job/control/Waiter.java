@@ -35,7 +35,7 @@ public final class Waiter implements AutoCloseable {
 
   private final MirrorConfig config;
   private final Duration timeout;
-  private final long start = System.nanoTime();
+  private final long startNanos;
 
   /** Requests that would mean nothing once this has stopped waiting. */
   private final List<String> submitted = new ArrayList<>();
@@ -48,6 +48,7 @@ public final class Waiter implements AutoCloseable {
   public Waiter(MirrorConfig config, Duration timeout) {
     this.config = config;
     this.timeout = timeout;
+    startNanos = config.clock().nanos();
   }
 
   /**
@@ -235,7 +236,8 @@ public final class Waiter implements AutoCloseable {
             "Gave up after %s, waiting for %s.".formatted(Quantities.format(timeout), what));
       }
       // Look less often as the wait grows long.
-      Thread.sleep(Math.min(500, POLL_MILLIS + elapsed().toMillis() / 200));
+      long pause = Math.min(500, POLL_MILLIS + elapsed().toMillis() / 200);
+      config.clock().sleep(Duration.ofMillis(pause));
     }
   }
 
@@ -251,7 +253,7 @@ public final class Waiter implements AutoCloseable {
   }
 
   private Duration elapsed() {
-    return Duration.ofNanos(System.nanoTime() - start);
+    return config.clock().since(startNanos);
   }
 
   @Override

@@ -1,18 +1,28 @@
 package io.icemirror.job.output;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.logging.ConsoleHandler;
+import java.util.logging.FileHandler;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 
 /** Keeps libraries' log records off the console. They all arrive at {@code java.util.logging}. */
 public final class Logging {
+  static final int FILE_BYTES = 20_000_000;
+
   /** A logger forgets its level unless something refers to it. */
   private static final List<Logger> QUIETED = new ArrayList<>();
 
@@ -34,7 +44,35 @@ public final class Logging {
   }
 
   public static void toFile(Path file) throws IOException {
-    add(new LogFileHandler(file));
+    add(handlerFor(file));
+  }
+
+  /** The JDK numbers even the current file, so the name that the user knows is a link to it. */
+  static Handler handlerFor(Path file) throws IOException {
+    Path current = Path.of(file.getFileName() + ".0");
+    if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+      Files.move(file, file.resolveSibling(current), StandardCopyOption.REPLACE_EXISTING);
+    }
+    if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+      Files.createSymbolicLink(file, current);
+    }
+    // Anything else, such as /dev/stderr, cannot be rotated.
+    Handler handler =
+        Files.isSymbolicLink(file) && Files.readSymbolicLink(file).equals(current)
+            ? new FileHandler(file.toString().replace("%", "%%") + ".%g", FILE_BYTES, 2, true)
+            : unrotated(file);
+    handler.setEncoding(StandardCharsets.UTF_8.name());
+    return handler;
+  }
+
+  private static Handler unrotated(Path file) throws IOException {
+    return new StreamHandler(new FileOutputStream(file.toFile(), true), new SimpleFormatter()) {
+      @Override
+      public synchronized void publish(LogRecord record) {
+        super.publish(record);
+        flush();
+      }
+    };
   }
 
   private static void add(Handler handler) {
@@ -47,8 +85,6 @@ public final class Logging {
     limit("org.apache.flink.runtime.checkpoint", Level.WARNING);
     limit("org.apache.flink.runtime.source.coordinator", Level.WARNING);
     limit("net.snowflake", Level.WARNING);
-    // It would warn of the class that the launcher's cache leaves out.
-    limit("org.duckdb.DuckDBMemoryMonitor", Level.OFF);
   }
 
   private static void limit(String name, Level level) {
