@@ -10,8 +10,10 @@
   <description>Whole-job tests, the demo and the benchmark.</description>
 
   <properties>
-    <!-- These tests mostly wait for batches, so two classes run at a time. -->
-    <forkCount>2</forkCount>
+    <!-- These tests mostly wait for batches, so three classes run at a time. -->
+    <forkCount>3</forkCount>
+    <!-- In this order no slow class is left to run alone at the end. -->
+    <surefire.runOrder>alphabetical</surefire.runOrder>
   </properties>
 
   <dependencies>

@@ -47,10 +47,15 @@ public class CasesTest {
     return TestTarget.duckDb(folder);
   }
 
+  /** Returns a pattern of the cases to run, unless the property "cases" gives one. */
+  protected String defaultCases() {
+    return ".*";
+  }
+
   @TestFactory
   Stream<DynamicTest> theTargetEqualsTheSource() {
     int version = TestPostgres.shared().majorVersion();
-    cases = SqlCase.all(version);
+    cases = SqlCase.matching(System.getProperty("cases", defaultCases()), version);
     assertThat(cases).isNotEmpty();
     try (TestMirror opened = new TestMirror(TestPostgres.shared(), this::target)) {
       mirror = opened;

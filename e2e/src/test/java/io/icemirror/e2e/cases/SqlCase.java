@@ -20,8 +20,8 @@ record SqlCase(String name, String schema, String header, String before, String 
   private static final Pattern SINCE = Pattern.compile("-- since: (\\d+)");
   private static final Pattern UNTIL = Pattern.compile("-- until: (\\d+)");
 
-  /** Returns the cases that this version can run, of those that the property "cases" matches. */
-  static List<SqlCase> all(int postgresVersion) {
+  /** Returns the cases that this version can run, of those whose names match. */
+  static List<SqlCase> matching(String pattern, int postgresVersion) {
     try (Stream<Path> files = Files.list(Path.of(SqlCase.class.getResource("/cases").toURI()))) {
       List<SqlCase> cases = new ArrayList<>();
       for (Path file : files.sorted().toList()) {
@@ -33,7 +33,7 @@ record SqlCase(String name, String schema, String header, String before, String 
                 .split("(?m)^-- (before|during)$");
         Matcher since = SINCE.matcher(parts[0]);
         Matcher until = UNTIL.matcher(parts[0]);
-        if (name.matches(System.getProperty("cases", ".*"))
+        if (name.matches(pattern)
             && (!since.find() || Integer.parseInt(since.group(1)) <= postgresVersion)
             && (!until.find() || Integer.parseInt(until.group(1)) >= postgresVersion)) {
           cases.add(new SqlCase(name, schema, parts[0], parts[1], parts[2]));

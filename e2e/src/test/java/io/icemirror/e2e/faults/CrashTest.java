@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -30,15 +31,20 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Ends the job at each fault point under the bank's load, and starts another. With the property
- * crash.halt the job is a process that halts there; otherwise it is held there and cancelled.
+ * Ends the job at each fault point under the bank's load, and starts another. The job is held there
+ * and cancelled. At a few points, or at all with the property crash.halt, it is also a process that
+ * halts there.
  */
 public class CrashTest {
   private static final Set<Point> IN_SNAPSHOTS =
       EnumSet.of(
           Point.AFTER_SNAPSHOT_EXPORT, Point.AFTER_SNAPSHOT_RANGE, Point.BEFORE_SNAPSHOT_DONE);
 
-  private static final boolean HALT = Boolean.getBoolean("crash.halt");
+  /** Where a halt leaves the most behind: unlisted files, an open transaction, half a copy. */
+  private static final Set<Point> ALWAYS_HALTED =
+      EnumSet.of(Point.BEFORE_APPEND, Point.BEFORE_TARGET_COMMIT, Point.AFTER_SNAPSHOT_RANGE);
+
+  private static final boolean ONLY_HALTS = Boolean.getBoolean("crash.halt");
 
   private TestMirror mirror;
   private Bank bank;
@@ -68,24 +74,34 @@ public class CrashTest {
 
   @TestFactory
   Stream<DynamicTest> aCrashLosesNothingAndRepeatsNothing() {
-    return Stream.of(Point.values())
-        .filter(point -> point.name().matches(System.getProperty("crash.points", ".*")))
-        .map(point -> dynamicTest(point.name(), () -> crashAt(point)));
+    List<DynamicTest> crashes = new ArrayList<>();
+    for (Point point : Point.values()) {
+      if (!point.name().matches(System.getProperty("crash.points", ".*"))) {
+        continue;
+      }
+      if (!ONLY_HALTS) {
+        crashes.add(dynamicTest("cancelled " + point, () -> crashAt(point, false)));
+      }
+      if (ONLY_HALTS || ALWAYS_HALTED.contains(point)) {
+        crashes.add(dynamicTest("halted " + point, () -> crashAt(point, true)));
+      }
+    }
+    return crashes.stream();
   }
 
-  private void crashAt(Point point) throws IOException {
+  private void crashAt(Point point, boolean halt) throws IOException {
     long before = mirror.state().position();
     try (Load load = bank.startLoad()) {
-      if (HALT) {
+      if (halt) {
         mirror.stop();
-        provoke(point);
+        provoke(point, halt);
         Job job = mirror.startProcess(Map.of("ICEMIRROR_HALT_AT", point.name()));
         mirror.until("the job halts at " + point, () -> job.ending().isPresent());
         assertThat(job.ending().orElseThrow()).startsWith("exit status 137");
         mirror.stop();
       } else {
         try (Trap trap = new Trap(point)) {
-          provoke(point);
+          provoke(point, halt);
           mirror.until("the job reaches " + point, trap::sprung);
           mirror.stop();
         }
@@ -105,7 +121,7 @@ public class CrashTest {
     mirror.until("only the mirror's own slot is left", () -> mirror.slotCount() == 1);
   }
 
-  private void provoke(Point point) throws IOException {
+  private void provoke(Point point, boolean halt) throws IOException {
     if (IN_SNAPSHOTS.contains(point)) {
       mirror.lake().requests().submit(new Request.Resnapshot(List.of(), "a test"));
     } else if (point == Point.AFTER_SLOT_CREATED) {
@@ -114,7 +130,7 @@ public class CrashTest {
       // A new epoch deletes, at once, what an earlier one wrote and never committed.
       Files.writeString(Path.of(mirror.lake().locate(mirror.lake().dataPath(1, 0, 1))), "orphan");
       mirror.stop();
-      if (!HALT) {
+      if (!halt) {
         mirror.start();
       }
     }
