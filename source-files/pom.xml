@@ -51,6 +51,11 @@
           <artifactId>zstd-jni</artifactId>
         </exclusion>
         <exclusion>
+          <!-- Iceberg's jar holds these classes too. -->
+          <groupId>org.locationtech.jts</groupId>
+          <artifactId>jts-core</artifactId>
+        </exclusion>
+        <exclusion>
           <!-- Only Parquet's own codecs use it, and the reader unpacks pages itself. -->
           <groupId>commons-pool</groupId>
           <artifactId>commons-pool</artifactId>

@@ -1,7 +1,11 @@
 package io.icemirror.core.log;
 
 import io.icemirror.core.log.parquet.Cells;
+import io.icemirror.core.model.ValueType;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnReader;
 import org.apache.iceberg.shaded.org.apache.parquet.column.impl.ColumnReaderImpl;
@@ -18,7 +22,7 @@ public final class RowCursor {
   private final ColumnReader reader;
   private long levelsLeft;
 
-  public RowCursor(PageReadStore group, ColumnDescriptor column) {
+  RowCursor(PageReadStore group, ColumnDescriptor column) {
     this.column = column;
     this.levelsLeft = group.getPageReader(column).getTotalValueCount();
     this.reader =
@@ -26,22 +30,66 @@ public final class RowCursor {
             column, group.getPageReader(column), new PrimitiveConverter() {}, null);
   }
 
-  public long nextLong(long ifNull) {
+  long nextLong(long ifNull) {
     long value = present() ? reader.getLong() : ifNull;
     advance();
     return value;
   }
 
-  public boolean nextBoolean() {
+  boolean nextBoolean() {
     boolean value = present() && reader.getBoolean();
     advance();
     return value;
   }
 
-  public @Nullable String nextString() {
+  @Nullable String nextString() {
     String value = present() ? reader.getBinary().toStringUsingUTF8() : null;
     advance();
     return value;
+  }
+
+  /** Returns the value in the form that {@link DeltaRow} describes. */
+  @Nullable Object nextValue(ValueType type) {
+    int level = reader.getCurrentDefinitionLevel();
+    if (!type.list() || level == NULL_LIST) {
+      return takeValue(type);
+    }
+    List<@Nullable Object> elements = new ArrayList<>();
+    if (level == EMPTY_LIST) {
+      advance();
+    } else {
+      do {
+        elements.add(takeValue(type));
+      } while (listGoesOn());
+    }
+    return elements;
+  }
+
+  private @Nullable Object takeValue(ValueType type) {
+    Object value = present() ? value(type) : null;
+    advance();
+    return value;
+  }
+
+  private Object value(ValueType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> reader.getBoolean();
+      case SMALLINT, INT, DATE -> reader.getInteger();
+      case LONG, TIME, TIMESTAMP, TIMESTAMPTZ -> reader.getLong();
+      case FLOAT -> reader.getFloat();
+      case DOUBLE -> reader.getDouble();
+      case DECIMAL -> decimal(type.scale());
+      case STRING, INTERVAL, UUID, JSON, JSONB -> reader.getBinary().toStringUsingUTF8();
+      case BINARY -> reader.getBinary().getBytes();
+    };
+  }
+
+  private BigDecimal decimal(int scale) {
+    return switch (column.getPrimitiveType().getPrimitiveTypeName()) {
+      case INT32 -> BigDecimal.valueOf(reader.getInteger(), scale);
+      case INT64 -> BigDecimal.valueOf(reader.getLong(), scale);
+      default -> new BigDecimal(new BigInteger(reader.getBinary().getBytes()), scale);
+    };
   }
 
   public void copyNext(Cells cells) {
@@ -56,7 +104,7 @@ public final class RowCursor {
     } else {
       do {
         copyValue(cells);
-      } while (levelsLeft > 0 && reader.getCurrentRepetitionLevel() > 0);
+      } while (listGoesOn());
     }
     cells.endList();
   }
@@ -82,6 +130,10 @@ public final class RowCursor {
       }
     }
     advance();
+  }
+
+  private boolean listGoesOn() {
+    return levelsLeft > 0 && reader.getCurrentRepetitionLevel() > 0;
   }
 
   private boolean present() {

@@ -1,11 +1,9 @@
 package io.icemirror.core.maintenance;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.icemirror.core.log.Damage;
 import io.icemirror.core.log.DamagedFileException;
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.log.ParquetInput;
-import io.icemirror.core.log.RowCursor;
+import io.icemirror.core.log.LogFileReader;
+import io.icemirror.core.log.RowMeta;
 import io.icemirror.core.log.parquet.Cells;
 import io.icemirror.core.log.parquet.Compressor;
 import io.icemirror.core.log.parquet.Destination;
@@ -13,28 +11,20 @@ import io.icemirror.core.log.parquet.LogFileWriter;
 import io.icemirror.core.log.parquet.LogFileWriter.Change;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogFile;
-import io.icemirror.core.model.MetaColumn;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableLog.Event;
 import io.icemirror.core.model.TableShape;
-import io.icemirror.core.storage.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
-import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageReadStore;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the rows of several change files into one, a row group at a time. Thread-safe. */
@@ -114,7 +104,6 @@ final class FileMerger {
         LogFileWriter writer = LogFileWriter.ofChanges(destination, compressor)) {
       for (Event event : events) {
         LogFile file = Compaction.file(event);
-        Damage.require(lake, file);
         if (!copy(file, new Stamp(event.position(), versions.get(file.id())), shape, writer)) {
           bulky.add(file.id());
           return Optional.empty();
@@ -159,84 +148,39 @@ final class FileMerger {
 
   private boolean copy(LogFile file, Stamp stamp, TableShape shape, LogFileWriter writer)
       throws IOException {
-    try (ParquetFileReader reader =
-        ParquetInput.open(lake.io(), lake.locate(file.path()), file.bytes())) {
-      if (reader.getRowGroups().stream()
-          .anyMatch(group -> group.getTotalByteSize() > LARGEST_GROUP_BYTES)) {
-        return false;
-      }
-      Map<String, ColumnDescriptor> columns = new HashMap<>();
-      reader
-          .getFileMetaData()
-          .getSchema()
-          .getColumns()
-          .forEach(each -> columns.put(each.getPath()[0], each));
-      for (int i = 0; i < reader.getRowGroups().size(); i++) {
-        try (PageReadStore group = reader.readNextRowGroup()) {
-          copyGroup(
-              name -> new RowCursor(group, Objects.requireNonNull(columns.get(name), name)),
-              group.getRowCount(),
-              stamp,
-              shape,
-              writer);
-        }
-      }
-      return true;
-    }
-  }
-
-  private static void copyGroup(
-      Function<String, RowCursor> open,
-      long rows,
-      Stamp stamp,
-      TableShape shape,
-      LogFileWriter writer) {
-    RowCursor commitLsns = open.apply(MetaColumn.COMMIT_LSN.columnName());
-    RowCursor lsns = open.apply(MetaColumn.LSN.columnName());
-    RowCursor xids = open.apply(MetaColumn.XID.columnName());
-    RowCursor times = open.apply(MetaColumn.COMMIT_TIME.columnName());
-    RowCursor types = open.apply(MetaColumn.CHANGE_TYPE.columnName());
-    RowCursor updates = open.apply(MetaColumn.IS_UPDATE.columnName());
-    RowCursor unfit = open.apply(MetaColumn.UNFIT.columnName());
-    RowCursor unchanged = open.apply(MetaColumn.UNCHANGED.columnName());
-    RowCursor positions = open.apply(MetaColumn.POSITION.columnName());
     List<Column> columns = new ArrayList<>(shape.columns());
     shape.partitionColumn().ifPresent(columns::remove);
     Integer version = stamp.dataVersion();
     if (version != null) {
       columns.remove(Column.DATA_VERSION);
     }
-    RowCursor[] from =
-        columns.stream().map(Column::physicalName).map(open).toArray(RowCursor[]::new);
     Cells[] to = columns.stream().map(column -> writer.column(column.id())).toArray(Cells[]::new);
-    for (long row = 0; row < rows; row++) {
-      for (int i = 0; i < from.length; i++) {
-        from[i].copyNext(to[i]);
+    try (LogFileReader reader = new LogFileReader(lake, file, stamp.position(), columns)) {
+      if (reader.largestGroupBytes() > LARGEST_GROUP_BYTES) {
+        return false;
       }
-      if (version != null) {
-        writer.column(Column.DATA_VERSION.id()).putInt(version);
+      for (RowMeta row = reader.next(); row != null; row = reader.next()) {
+        for (int i = 0; i < to.length; i++) {
+          reader.field(i).copyNext(to[i]);
+        }
+        if (version != null) {
+          writer.column(Column.DATA_VERSION.id()).putInt(version);
+        }
+        row.unfit().forEach(writer::noteUnfit);
+        row.unchanged().forEach(writer::noteUnchanged);
+        writer.notePosition(row.position());
+        writer.endChange(change(row), row.commitLsn(), row.lsn(), row.xid(), row.commitMicros());
       }
-      copyNotes(unfit.nextString(), unchanged.nextString(), writer);
-      writer.notePosition(positions.nextLong(stamp.position()));
-      boolean update = updates.nextBoolean();
-      Change change =
-          "D".equals(types.nextString()) ? Change.DELETE : update ? Change.UPDATE : Change.INSERT;
-      writer.endChange(
-          change, commitLsns.nextLong(0), lsns.nextLong(0), xids.nextLong(-1), times.nextLong(0));
+      return true;
     }
   }
 
-  private static void copyNotes(
-      @Nullable String unfit, @Nullable String unchanged, LogFileWriter writer) {
-    if (unfit != null) {
-      Json.read(unfit, JsonNode.class)
-          .properties()
-          .forEach(each -> writer.noteUnfit(each.getKey(), each.getValue().asText()));
-    }
-    if (unchanged != null) {
-      Arrays.stream(unchanged.split(","))
-          .filter(field -> !field.isEmpty())
-          .forEach(field -> writer.noteUnchanged(Integer.parseInt(field)));
-    }
+  private static Change change(RowMeta row) {
+    return switch (row.kind()) {
+      case INSERT -> Change.INSERT;
+      case UPDATE -> Change.UPDATE;
+      case DELETE -> Change.DELETE;
+      case SNAPSHOT -> throw new IllegalStateException("A change file holds a snapshot's row");
+    };
   }
 }

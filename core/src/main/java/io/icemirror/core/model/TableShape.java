@@ -1,5 +1,6 @@
 package io.icemirror.core.model;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -93,6 +94,24 @@ public record TableShape(
     return columns.stream()
         .filter(column -> column.sourceName() == null && column.name().equals(Column.PARTITION))
         .findFirst();
+  }
+
+  /**
+   * Returns the fields through which a value of an earlier version reaches a column, oldest first.
+   * The last is the column itself.
+   */
+  public List<Column> lineage(Column column, int earlierVersion) {
+    List<Column> lineage = new ArrayList<>(List.of(column));
+    while (earlierVersion < lineage.get(0).since() && lineage.get(0).castFrom() != 0) {
+      lineage.add(0, field(lineage.get(0).castFrom()));
+    }
+    return lineage;
+  }
+
+  /** Returns the field of an earlier version that a column takes its values from, if any. */
+  public Optional<Column> origin(Column column, int earlierVersion) {
+    return Optional.of(lineage(column, earlierVersion).get(0))
+        .filter(first -> first.storedIn(earlierVersion));
   }
 
   /** Returns the current field that is the given one, or took over from it by widenings alone. */

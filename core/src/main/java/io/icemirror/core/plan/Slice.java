@@ -22,5 +22,12 @@ public record Slice(LogFile file, long position, int dataVersion, Bounds bounds)
    */
   public record Bounds(long afterPosition, long throughPosition, long fromLsn, long beforeLsn) {
     public static final Bounds NONE = new Bounds(0, Long.MAX_VALUE, 0, Long.MAX_VALUE);
+
+    public boolean contains(long position, long commitLsn) {
+      return afterPosition < position
+          && position <= throughPosition
+          && fromLsn <= commitLsn
+          && commitLsn < beforeLsn;
+    }
   }
 }

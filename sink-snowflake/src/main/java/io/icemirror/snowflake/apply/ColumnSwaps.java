@@ -125,7 +125,7 @@ final class ColumnSwaps {
   }
 
   private List<Column> lineage(ShapeDiff.Pair pair) {
-    return Projection.lineage(after, pair.after(), before.version());
+    return after.lineage(pair.after(), before.version());
   }
 
   private String rename(String from, String to) {

@@ -160,7 +160,7 @@ final class ViewDefinitions {
     String value = "l." + name;
     for (Column column : shape.columns()) {
       if (meta == MetaColumn.UNCHANGED && wasWidened(shape, column)) {
-        for (Column former : Projection.lineage(shape, shape.field(column.castFrom()), 0)) {
+        for (Column former : shape.lineage(shape.field(column.castFrom()), 0)) {
           value = "REPLACE(%s, ',%d,', ',%d,')".formatted(value, former.id(), column.id());
         }
       }
@@ -169,14 +169,13 @@ final class ViewDefinitions {
   }
 
   private static boolean wasWidened(TableShape shape, Column column) {
-    return Projection.lineage(shape, column, 0).stream()
-        .anyMatch(field -> field.widening() != null);
+    return shape.lineage(column, 0).stream().anyMatch(field -> field.widening() != null);
   }
 
   /** Returns a field's value in a row of any shape. A field that a file lacks reads as null. */
   private String projected(TableShape shape, Column field) {
     String value = Projection.value(dialect, shape, field, 0, this::stored);
-    for (Column former : Projection.lineage(shape, field, 0)) {
+    for (Column former : shape.lineage(field, 0)) {
       String own = Projection.value(dialect, shape, field, former.since(), this::stored);
       value =
           former.castFrom() == 0 && former.initial() == null

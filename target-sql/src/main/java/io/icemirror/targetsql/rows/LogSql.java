@@ -80,7 +80,8 @@ public final class LogSql {
       LogFile file = slice.file();
       if (!file.unchanged().isEmpty()) {
         for (Column column : shape.columns()) {
-          Projection.origin(shape, column, file.shapeVersion())
+          shape
+              .origin(column, file.shapeVersion())
               .filter(origin -> file.unchanged().contains(origin.id()))
               .ifPresent(origin -> carried.add(column.id()));
         }
@@ -95,7 +96,7 @@ public final class LogSql {
     String unchanged = read(MetaColumn.UNCHANGED);
     boolean omits = slices.stream().anyMatch(slice -> !slice.file().unchanged().isEmpty());
     for (Column field : fields) {
-      Column origin = Projection.origin(shape, field, group.shapeVersion()).orElse(null);
+      Column origin = shape.origin(field, group.shapeVersion()).orElse(null);
       if (origin != null) {
         stored.add(origin);
         if (omits && origin.id() != field.id() && field.until() == 0) {

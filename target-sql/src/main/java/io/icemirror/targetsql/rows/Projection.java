@@ -5,9 +5,7 @@ import io.icemirror.core.model.Column;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
 
@@ -26,7 +24,7 @@ public final class Projection {
       Column column,
       int version,
       Function<Column, String> stored) {
-    List<Column> lineage = lineage(shape, column, version);
+    List<Column> lineage = shape.lineage(column, version);
     Column first = lineage.get(0);
     if (first.storedIn(version)) {
       return cast(dialect, stored.apply(first), lineage);
@@ -35,24 +33,6 @@ public final class Projection {
       return cast(dialect, dialect.constant(first.initial(), first.type()), lineage);
     }
     return nothing(dialect, column.type());
-  }
-
-  /** Returns the field of an earlier version that a column takes its values from, if any. */
-  public static Optional<Column> origin(TableShape shape, Column column, int version) {
-    return Optional.of(lineage(shape, column, version).get(0))
-        .filter(first -> first.storedIn(version));
-  }
-
-  /**
-   * Returns the fields through which a value of an earlier version reaches a column, oldest first.
-   * The last is the column itself.
-   */
-  public static List<Column> lineage(TableShape shape, Column column, int version) {
-    List<Column> lineage = new ArrayList<>(List.of(column));
-    while (version < lineage.get(0).since() && lineage.get(0).castFrom() != 0) {
-      lineage.add(0, shape.field(lineage.get(0).castFrom()));
-    }
-    return lineage;
   }
 
   /**

@@ -46,7 +46,8 @@ public final class RowSql {
           shape.columns().stream()
               .filter(
                   column ->
-                      Projection.origin(shape, column, file.shapeVersion())
+                      shape
+                          .origin(column, file.shapeVersion())
                           .filter(origin -> !file.unchanged().contains(origin.id()))
                           .isPresent())
               .toList();
