@@ -9,10 +9,11 @@ import io.icemirror.core.storage.LogConfig;
 import io.icemirror.snowflake.apply.SnowflakeSink;
 import io.icemirror.snowflake.connect.SnowflakeConnection;
 import io.icemirror.snowflake.connect.SnowflakeConnector;
-import io.icemirror.snowflake.connect.UserSession;
+import io.icemirror.snowflake.connect.SnowflakeUserSession;
 import io.icemirror.snowflake.dialect.OwnObjects;
 import io.icemirror.snowflake.selftest.SelfTest;
 import io.icemirror.sql.session.SqlSession;
+import io.icemirror.sql.session.TargetSession;
 import io.icemirror.targetsql.SqlTarget;
 import io.icemirror.targetsql.apply.SqlApplySession;
 import java.util.List;
@@ -50,8 +51,8 @@ final class SnowflakeTarget implements SqlTarget, Provisioning {
   }
 
   @Override
-  public SqlSession openSql() {
-    return new UserSession(connector);
+  public TargetSession attach(SqlSession session) {
+    return new SnowflakeUserSession(connector, config.dialect(), session);
   }
 
   @Override

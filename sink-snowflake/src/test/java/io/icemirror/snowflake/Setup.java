@@ -19,6 +19,7 @@ import io.icemirror.snowflake.standin.StandIn;
 import io.icemirror.snowflake.transport.IcebergAccess;
 import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.session.SqlSession;
+import io.icemirror.sql.session.TargetSession;
 import io.icemirror.targetsql.SqlTarget;
 import io.icemirror.targetsql.SqlTargetFactory;
 import io.icemirror.targetsql.rows.Dialect;
@@ -169,8 +170,8 @@ enum Setup {
     }
 
     @Override
-    public SqlSession openSql() throws InterruptedException {
-      return target.openSql();
+    public TargetSession attach(SqlSession session) {
+      return target.attach(session);
     }
 
     @Override

@@ -11,8 +11,7 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.Json;
 import io.icemirror.core.storage.LogConfig;
-import io.icemirror.files.admin.PipeAdmin;
-import io.icemirror.files.grammar.Claims;
+import io.icemirror.files.admin.PipeStatements;
 import io.icemirror.files.load.Loader;
 import io.icemirror.files.load.Work;
 import io.icemirror.files.model.Limits;
@@ -21,10 +20,8 @@ import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.plan.LoaderPool;
 import io.icemirror.files.plan.PipePlanner;
 import io.icemirror.files.store.LoadHistory;
-import io.icemirror.sql.lex.Splitter;
 import io.icemirror.sql.lex.SqlText;
-import io.icemirror.sql.lex.Syntax;
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.targetsql.SqlTarget;
 import io.icemirror.targetsql.tables.SqlTableCatalog;
@@ -46,7 +43,7 @@ import java.util.stream.Collectors;
  * Pipes without Flink: the real planner, loader, committer, applier and DuckDB, driven a step at a
  * time.
  */
-public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Session {
+public final class PipeRig implements AutoCloseable, LoaderPool {
   public static final String MIRROR = "shop";
   private static final String RUN = "run";
 
@@ -56,7 +53,7 @@ public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Sessi
   private final DuckDbConfig factory;
   private final SqlTarget target;
   private final Applier applier;
-  private final PipeAdmin admin;
+  private final PipeStatements statements;
   private final Committer committer;
   private final Queue<Work> work = new ArrayDeque<>();
   private final List<Report.Proposal> proposals = new ArrayList<>();
@@ -76,14 +73,7 @@ public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Sessi
             home.resolve("shop.duckdb").toString(), ApplyConfig.every(Duration.ofHours(1)));
     target = factory.create(MIRROR, log, Clock.SYSTEM);
     applier = new Applier(lake, MIRROR, RUN, factory);
-    admin =
-        new PipeAdmin(
-            MIRROR,
-            log,
-            config,
-            factory,
-            SqlTableCatalog.inSession(factory.dialect(), this::execute),
-            this);
+    statements = new PipeStatements(MIRROR, log, config);
     committer = new Committer(lake, RUN, SourceWitness.NONE);
     planner =
         new PipePlanner(
@@ -133,29 +123,11 @@ public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Sessi
   /** Runs statements, and returns each row as its values joined by bars. */
   public List<String> sql(String script) {
     List<String> rows = new ArrayList<>();
-    RowSink sink =
-        new RowSink() {
-          @Override
-          public void begin(List<Field> fields) {}
-
-          @Override
-          public void row(List<Object> values) {
-            rows.add(values.stream().map(String::valueOf).collect(Collectors.joining("|")));
-          }
-
-          @Override
-          public void end() {}
-        };
-    try {
-      for (SqlText statement : new Splitter(Syntax.SNOWFLAKE).split(SqlText.of(script))) {
-        if (Claims.claims(statement, Syntax.DUCKDB)) {
-          admin.execute(statement, sink);
-        } else {
-          execute(admin.withPipeStatus(statement, Syntax.DUCKDB), sink);
-        }
-      }
-    } catch (InterruptedException e) {
-      throw new IllegalStateException(e);
+    try (SqlSession session = new SqlSession(target, List.of(statements), warnings::add)) {
+      session.executeScript(
+          SqlText.of(script),
+          RowSink.each(
+              row -> rows.add(row.stream().map(String::valueOf).collect(Collectors.joining("|")))));
     }
     return rows;
   }
@@ -232,27 +204,10 @@ public final class PipeRig implements AutoCloseable, LoaderPool, PipeAdmin.Sessi
     proposals.add(proposal);
   }
 
-  private void execute(SqlText statement, RowSink sink) throws InterruptedException {
-    try (SqlSession session = target.openSql()) {
-      session.execute(statement, sink);
-    }
-  }
-
-  /** Nobody works in the background here, so there is nothing to wait for. */
-  @Override
-  public boolean release() {
-    return false;
-  }
-
-  @Override
-  public void warn(String message) {
-    warnings.add(message);
-  }
-
   @Override
   public void close() {
     planner.close();
-    admin.close();
+    statements.close();
     applier.close();
     target.close();
     lake.close();

@@ -12,24 +12,29 @@ import io.icemirror.core.storage.LogConfig;
 import io.icemirror.duckdb.DuckDbDatabase;
 import io.icemirror.duckdb.engine.DuckDbConnection;
 import io.icemirror.duckdb.engine.Lease;
+import io.icemirror.sql.error.SqlError;
 import io.icemirror.sql.session.SqlSession;
+import io.icemirror.sql.session.StatementProvider;
+import io.icemirror.sql.session.TargetSession;
+import io.icemirror.sql.session.TaskHost;
+import io.icemirror.sql.session.UserSql;
 import io.icemirror.targetsql.SqlTarget;
 import io.icemirror.warehouse.delta.MirrorAccess;
-import io.icemirror.warehouse.script.ScriptSession;
 import io.icemirror.warehouse.tasks.TaskScheduler;
-import io.icemirror.warehouse.tasks.Workspace;
+import io.icemirror.warehouse.tasks.TaskSessions;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A DuckDB database file as a target, with its streams and tasks. */
-final class DuckDbTarget implements SqlTarget, OutsideWrites, BackgroundWork {
+final class DuckDbTarget implements SqlTarget, OutsideWrites, BackgroundWork, TaskHost {
+  private static final Logger LOG = LoggerFactory.getLogger(DuckDbTarget.class);
+
   /** Long enough to outlast the load of a large table. */
   private static final Duration USER_PATIENCE = Duration.ofMinutes(10);
 
@@ -38,9 +43,6 @@ final class DuckDbTarget implements SqlTarget, OutsideWrites, BackgroundWork {
   private final LogConfig log;
   private final Clock clock;
   private final DuckDbDatabase database;
-
-  /** Those of {@code SET name = value}, which a prompt keeps from one session to the next. */
-  private final Map<String, String> variables = new HashMap<>();
 
   private @Nullable Lake ownLake;
 
@@ -59,36 +61,21 @@ final class DuckDbTarget implements SqlTarget, OutsideWrites, BackgroundWork {
   }
 
   @Override
-  public SqlSession openSql() throws InterruptedException {
-    return session(database.engine().lease(Lease.Use.USER, USER_PATIENCE));
+  public TargetSession attach(SqlSession session) {
+    return forUser(Lease.Use.USER, USER_PATIENCE).attach(session);
   }
 
   @Override
   public SqlSession openBriefly() throws InterruptedException {
-    return session(database.engine().lease(Lease.Use.UPKEEP, DuckDbDatabase.JOB_PATIENCE));
+    return forUser(Lease.Use.UPKEEP, DuckDbDatabase.JOB_PATIENCE).openSql();
   }
 
-  private SqlSession session(Lease lease) {
-    return new DuckDbSqlSession(database.engine(), lease, script(lease, this::ownLake, variables));
+  private UserSql forUser(Lease.Use use, Duration patience) {
+    return host(this::ownLake).forUser(() -> database.engine().lease(use, patience));
   }
 
-  private ScriptSession script(Lease lease, Supplier<Lake> lake, Map<String, String> values) {
-    MirrorAccess access = access(lease.db(), lake);
-    ScriptSession.Setting setting =
-        new ScriptSession.Setting() {
-          @Override
-          public MirrorAccess mirror() {
-            return access;
-          }
-
-          @Override
-          public void aside(Consumer<Workspace> work) {
-            try (Lease other = lease.another()) {
-              work.accept(script(other, lake, new HashMap<>()));
-            }
-          }
-        };
-    return new ScriptSession(lease.db(), setting, values);
+  private WarehouseSession.Host host(Supplier<Lake> lake) {
+    return new WarehouseSession.Host(database.engine(), db -> access(db, lake), clock);
   }
 
   private MirrorAccess access(DuckDbConnection db, Supplier<Lake> lake) {
@@ -102,7 +89,7 @@ final class DuckDbTarget implements SqlTarget, OutsideWrites, BackgroundWork {
           Lake.find(mirror, log)
               .orElseThrow(
                   () ->
-                      DuckDbConnection.refusal(
+                      SqlError.INVALID_STATE.because(
                           "There is no log at " + log.location() + ". Check log.location."));
     }
     return ownLake;
@@ -110,11 +97,23 @@ final class DuckDbTarget implements SqlTarget, OutsideWrites, BackgroundWork {
 
   @Override
   public List<Loop> start(Lake lake) {
-    Loop fileWatch = database.startFileWatch(lake);
-    TaskScheduler tasks =
-        new TaskScheduler(
-            database.engine(), lease -> script(lease, () -> lake, new HashMap<>()), lake, clock);
-    return List.of(fileWatch, tasks.start());
+    return backgroundWork(List.of()).start(lake);
+  }
+
+  @Override
+  public BackgroundWork backgroundWork(List<StatementProvider> providers) {
+    return lake -> {
+      WarehouseSession.Host host = host(() -> lake);
+      TaskSessions sessions =
+          (lease, chain) ->
+              new SqlSession(
+                  host.forTask(lease, chain),
+                  providers,
+                  warning -> LOG.warn("A task's statement gave a warning: {}", warning));
+      return List.of(
+          database.startFileWatch(lake),
+          new TaskScheduler(database.engine(), sessions, lake, clock).start());
+    };
   }
 
   @Override

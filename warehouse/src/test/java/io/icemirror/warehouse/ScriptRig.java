@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.LogConfig;
-import io.icemirror.sql.lex.Splitter;
+import io.icemirror.sql.error.SqlException;
+import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Syntax;
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.targetsql.SqlTarget;
 import io.icemirror.targetsql.SqlTargetFactory;
@@ -24,7 +24,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.assertj.core.api.AbstractThrowableAssert;
-import org.jspecify.annotations.Nullable;
 
 /** A hand-written log applied to DuckDB, with a clock that a test can put forward. */
 public final class ScriptRig implements AutoCloseable {
@@ -62,22 +61,7 @@ public final class ScriptRig implements AutoCloseable {
 
   public static List<String> sql(SqlSession session, String script) {
     List<String> rows = new ArrayList<>();
-    RowSink sink =
-        new RowSink() {
-          @Override
-          public void begin(List<Field> fields) {}
-
-          @Override
-          public void row(List<@Nullable Object> values) {
-            rows.add(Rig.text(values));
-          }
-
-          @Override
-          public void end() {}
-        };
-    new Splitter(Syntax.DUCKDB)
-        .split(script)
-        .forEach(statement -> session.execute(statement, sink));
+    session.executeScript(SqlText.of(script), RowSink.each(row -> rows.add(Rig.text(row))));
     return rows;
   }
 
@@ -87,7 +71,7 @@ public final class ScriptRig implements AutoCloseable {
   }
 
   public AbstractThrowableAssert<?, ?> assertRefused(String script) {
-    return assertThatThrownBy(() -> sql(script), script).isInstanceOf(MirrorException.class);
+    return assertThatThrownBy(() -> sql(script), script).isInstanceOf(SqlException.class);
   }
 
   @Override

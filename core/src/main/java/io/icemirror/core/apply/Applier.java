@@ -11,7 +11,9 @@ import io.icemirror.core.runtime.Deadline;
 import io.icemirror.core.runtime.Loop;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +32,7 @@ public final class Applier implements AutoCloseable {
   private final Lake lake;
   private final String run;
   private final Target target;
+  private final BackgroundWork work;
   private final ApplyReport report;
   private final ApplyScheduler scheduler;
   private final Backoff backoff = new Backoff(LONGEST_PAUSE);
@@ -42,9 +45,37 @@ public final class Applier implements AutoCloseable {
 
   /** Takes backlogs in steps of about {@code stepRows} changes. */
   public Applier(Lake lake, String mirror, String run, TargetFactory factory, long stepRows) {
+    this(lake, mirror, run, factory, stepRows, target -> Optional.empty());
+  }
+
+  /**
+   * Lets the host make the target's background work, so that it can pass in what other modules
+   * offer. If {@code hosted} gives nothing, the target's own {@link BackgroundWork} runs.
+   */
+  public Applier(
+      Lake lake,
+      String mirror,
+      String run,
+      TargetFactory factory,
+      Function<Target, Optional<BackgroundWork>> hosted) {
+    this(lake, mirror, run, factory, STEP_ROWS, hosted);
+  }
+
+  private Applier(
+      Lake lake,
+      String mirror,
+      String run,
+      TargetFactory factory,
+      long stepRows,
+      Function<Target, Optional<BackgroundWork>> hosted) {
     this.lake = lake;
     this.run = run;
     this.target = factory.create(mirror, lake.config(), lake.clock());
+    this.work =
+        hosted
+            .apply(target)
+            .or(() -> target.capability(BackgroundWork.class))
+            .orElse(anyLake -> List.of());
     this.report = new ApplyReport(lake);
     this.scheduler = new ApplyScheduler(lake, target, factory, stepRows, report);
     this.retry = lake.clock().after(Duration.ZERO);
@@ -117,8 +148,7 @@ public final class Applier implements AutoCloseable {
       throw e;
     }
     if (background == null) {
-      background =
-          target.capability(BackgroundWork.class).map(work -> work.start(lake)).orElse(List.of());
+      background = work.start(lake);
     }
     return more;
   }

@@ -3,7 +3,7 @@ package io.icemirror.e2e.bench;
 import io.icemirror.core.apply.ApplyConfig;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.sql.lex.SqlText;
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.targetsql.SqlTarget;
 import io.icemirror.warehouse.DuckDbConfig;

@@ -22,7 +22,7 @@ import io.icemirror.core.model.ValueType.Kind;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.LogConfig;
 import io.icemirror.sql.lex.SqlText;
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.targetsql.SqlTarget;
 import io.icemirror.targetsql.SqlTargetFactory;

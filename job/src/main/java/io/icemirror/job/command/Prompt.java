@@ -2,6 +2,8 @@ package io.icemirror.job.command;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.result.RowSink;
+import io.icemirror.sql.session.SqlSession;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -13,20 +15,27 @@ import java.util.Set;
 final class Prompt {
   private static final Set<String> FAREWELLS = Set.of("\\q", "quit", "quit;", "exit", "exit;");
 
-  private final Statements statements;
+  private final SqlSession session;
+  private final RowSink results;
   private final BufferedReader in;
   private final PrintWriter err;
   private final boolean interactive;
 
   /** When {@code interactive}, it shows a prompt, and goes on after a statement fails. */
-  Prompt(Statements statements, BufferedReader in, PrintWriter err, boolean interactive) {
-    this.statements = statements;
+  Prompt(
+      SqlSession session,
+      RowSink results,
+      BufferedReader in,
+      PrintWriter err,
+      boolean interactive) {
+    this.session = session;
+    this.results = results;
     this.in = in;
     this.err = err;
     this.interactive = interactive;
   }
 
-  void run(String mirror) throws IOException, InterruptedException {
+  void run(String mirror) throws IOException {
     if (interactive) {
       err.println("End each statement with a semicolon. Ctrl-D leaves.");
     }
@@ -39,7 +48,7 @@ final class Prompt {
       }
       pending.append(number == 1 && line.startsWith("\uFEFF") ? line.substring(1) : line);
       boolean mayEnd = line.contains(";") || line.length() == pending.length();
-      if (mayEnd && statements.isComplete(pending.toString())) {
+      if (mayEnd && session.isComplete(pending.toString())) {
         execute(new SqlText(pending.toString(), firstLine, 1));
         pending.setLength(0);
         firstLine = interactive ? 1 : number + 1;
@@ -51,16 +60,16 @@ final class Prompt {
   /** Returns the line with its ending, which may be part of a string; empty at the end of input. */
   private String readLine(String mirror, boolean starting) throws IOException {
     if (interactive && !in.ready()) {
-      err.print(mirror + (statements.inTransaction() ? "*" : "") + (starting ? "> " : "| "));
+      err.print(mirror + (session.inTransaction() ? "*" : "") + (starting ? "> " : "| "));
       err.flush();
     }
     StringBuilder line = new StringBuilder();
     int c;
     do {
       // The end of a script is not "ready" either, and its last statement may still need the
-      // session.
+      // temporary tables.
       if (!in.ready() && (interactive || (starting && line.isEmpty()))) {
-        statements.rest();
+        session.releaseTarget();
       }
       c = in.read();
       if (c >= 0) {
@@ -70,9 +79,9 @@ final class Prompt {
     return line.toString();
   }
 
-  private void execute(SqlText script) throws InterruptedException {
+  private void execute(SqlText script) {
     try {
-      statements.run(script);
+      session.executeScript(script, results);
     } catch (MirrorException e) {
       if (!interactive) {
         throw e;

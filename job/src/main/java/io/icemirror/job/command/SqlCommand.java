@@ -2,9 +2,14 @@ package io.icemirror.job.command;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
+import io.icemirror.files.admin.PipeStatements;
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.job.output.Format;
+import io.icemirror.sql.error.SqlError;
 import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.result.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -13,6 +18,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -50,25 +56,26 @@ public final class SqlCommand implements Callable<Integer> {
   private @Nullable String text;
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  public Integer call() throws IOException {
     if (file != null && text != null) {
       throw common.misuse("Give either -f FILE or the statements themselves.");
     }
     MirrorConfig config = common.config();
     String script = file == null || file.toString().equals("-") ? text : read(file);
-    try (Statements statements =
-        new Statements(config, format.printer(common.out()), common.err()::println)) {
+    RowSink results = format.printer(common.out());
+    try (SqlTarget target = config.createTarget();
+        PipeStatements pipes = new PipeStatements(config.name(), config.log(), config.pipes());
+        SqlSession session = new SqlSession(target, List.of(pipes), common.err()::println)) {
       if (script == null) {
         BufferedReader in =
             new BufferedReader(
                 new InputStreamReader(System.in, StandardCharsets.UTF_8.newDecoder()));
-        new Prompt(statements, in, common.err(), System.console() != null).run(config.name());
+        new Prompt(session, results, in, common.err(), System.console() != null).run(config.name());
       } else {
-        statements.run(SqlText.of(script));
+        session.executeScript(SqlText.of(script), results);
       }
-      if (statements.inTransaction()) {
-        throw new MirrorException(
-            Kind.NEEDS_ACTION,
+      if (session.inTransaction()) {
+        throw SqlError.INVALID_TRANSACTION_STATE.because(
             "A transaction was left open, and is rolled back. End it with COMMIT.");
       }
     } catch (CharacterCodingException e) {

@@ -1,6 +1,6 @@
 package io.icemirror.job.output;
 
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.RowSink;
 import java.io.PrintWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icemirror.job.config.MirrorConfig;
 import io.icemirror.job.output.Format;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.targetsql.SqlTarget;
 import java.io.BufferedReader;
 import java.io.PrintWriter;
 import java.io.Reader;
@@ -43,10 +45,16 @@ class PromptTest {
   private void run(boolean interactive, String... chunks) throws Exception {
     MirrorConfig config =
         MirrorConfig.read(Files.writeString(folder.resolve("m.yaml"), "name: shop"));
-    try (Statements statements =
-        new Statements(config, Format.CSV.printer(new PrintWriter(out)), warning -> {})) {
+    try (SqlTarget target = config.createTarget();
+        SqlSession session = new SqlSession(target, List.of(), warning -> {})) {
       BufferedReader in = new BufferedReader(typing(chunks));
-      new Prompt(statements, in, new PrintWriter(err), interactive).run("shop");
+      new Prompt(
+              session,
+              Format.CSV.printer(new PrintWriter(out)),
+              in,
+              new PrintWriter(err),
+              interactive)
+          .run("shop");
     }
   }
 

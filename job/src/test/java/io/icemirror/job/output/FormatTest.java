@@ -2,7 +2,8 @@ package io.icemirror.job.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.ResultType;
+import io.icemirror.sql.result.RowSink;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.math.BigDecimal;
@@ -14,7 +15,8 @@ class FormatTest {
   private static String print(Format format) {
     StringWriter text = new StringWriter();
     RowSink sink = format.printer(new PrintWriter(text));
-    sink.begin(Stream.of("n", "note", "n").map(name -> new RowSink.Field(name, "")).toList());
+    sink.begin(
+        Stream.of("n", "note", "n").map(name -> new RowSink.Field(name, ResultType.TEXT)).toList());
     sink.row(Arrays.asList(new BigDecimal("1E-9"), "a,\"b\"\nc", Arrays.asList(true, null)));
     sink.row(Arrays.asList(Double.NaN, "", null));
     sink.end();

@@ -4,11 +4,15 @@ import io.icemirror.core.apply.Applier;
 import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.runtime.Loop;
+import io.icemirror.files.admin.PipeStatements;
 import io.icemirror.operators.common.AppendSignal;
 import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.postgres.verify.ScheduledVerification;
+import io.icemirror.sql.session.StatementProvider;
+import io.icemirror.sql.session.TaskHost;
 import io.icemirror.sql.session.UserSql;
 import io.icemirror.targetsql.SqlTargetFactory;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +27,14 @@ final class TargetServices implements AutoCloseable {
 
   TargetServices(MirrorSpec spec, String run, Lake lake, Consumer<Throwable> onFatal) {
     this.run = run;
-    applier = new Applier(lake, spec.name(), run, spec.target());
+    List<StatementProvider> forTasks = List.of(new PipeStatements(spec.name(), lake, spec.pipes()));
+    applier =
+        new Applier(
+            lake,
+            spec.name(),
+            run,
+            spec.target(),
+            target -> target.capability(TaskHost.class).map(host -> host.backgroundWork(forTasks)));
     verification =
         spec.source() == null || spec.verifyInterval() == null
             ? null

@@ -2,6 +2,8 @@ package io.icemirror.duckdb.engine;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
+import io.icemirror.sql.error.SqlError;
+import io.icemirror.sql.error.SqlException;
 import io.icemirror.sql.lex.Lexer;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Syntax;
@@ -15,6 +17,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** One lease's connection, and the temporary objects that its statements have made. */
@@ -52,11 +56,6 @@ public final class DuckDbConnection extends Jdbc {
     return "CAST('" + time + "' AS TIMESTAMPTZ)";
   }
 
-  /** Returns the failure of a user's statement. */
-  public static MirrorException refusal(String message) {
-    return new MirrorException(MirrorException.Kind.NEEDS_ACTION, message);
-  }
-
   /** Returns DuckDB's own words for a failure, without the driver's wrapping. */
   public static String reason(SQLException failure) {
     String message = String.valueOf(failure.getMessage());
@@ -79,29 +78,34 @@ public final class DuckDbConnection extends Jdbc {
    *
    * <p>If a query fails once its rows have begun to stream, the driver ends the result as if it
    * were whole. The only trace is an aborted transaction, so a query always runs in one.
+   *
+   * @return how many rows the statement changed, if it is of a kind that changes rows
    */
-  public void run(String sql, ResultReader reader) {
+  public OptionalLong run(String sql, ResultReader reader) {
     boolean streams =
         new Lexer(SqlText.of(sql), Syntax.DUCKDB).next().isAny("WITH", "EXECUTE") || isQuery(sql);
+    AtomicLong changed = new AtomicLong(-1);
     if (inTransaction() || !streams) {
-      read(sql, reader);
-      return;
+      read(sql, reader, changed);
+    } else {
+      try {
+        super.atomically(() -> read(sql, reader, changed));
+      } catch (CutShortException e) {
+        // This runs the query again without streaming, and so throws with the cause.
+        execute("EXPLAIN ANALYZE " + sql);
+        throw e;
+      }
     }
-    try {
-      super.atomically(() -> read(sql, reader));
-    } catch (CutShortException e) {
-      // This runs the query again without streaming, and so throws with the cause.
-      execute("EXPLAIN ANALYZE " + sql);
-      throw e;
-    }
+    return changed.get() < 0 ? OptionalLong.empty() : OptionalLong.of(changed.get());
   }
 
-  private void read(String sql, ResultReader reader) {
+  private void read(String sql, ResultReader reader, AtomicLong changed) {
     boolean hasResult =
         send(
             sql,
             statement -> {
               if (!statement.execute(sql)) {
+                changed.set(statement.getLargeUpdateCount());
                 return false;
               }
               ResultSet first = statement.getResultSet();
@@ -225,16 +229,17 @@ public final class DuckDbConnection extends Jdbc {
 
   @Override
   protected MirrorException failure(String sql, SQLException cause) {
-    return new MirrorException(MirrorException.Kind.NEEDS_ACTION, reason(cause), cause);
+    String reason = reason(cause);
+    return new SqlException(DuckDbErrors.classify(reason), reason, cause);
   }
 
   /** A query failed after it had begun to return rows. */
-  private static final class CutShortException extends MirrorException {
+  private static final class CutShortException extends SqlException {
     private static final long serialVersionUID = 1L;
 
     CutShortException(Throwable cause) {
       super(
-          Kind.NEEDS_ACTION,
+          SqlError.TARGET_ERROR,
           "The query failed after its first rows, so its result is incomplete. To see why, run it"
               + " again with EXPLAIN ANALYZE before it.",
           cause);

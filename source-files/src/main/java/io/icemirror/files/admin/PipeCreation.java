@@ -4,78 +4,91 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.runtime.Deadline;
+import io.icemirror.files.grammar.CopyParser;
 import io.icemirror.files.grammar.Names;
-import io.icemirror.files.grammar.PipeStatement;
 import io.icemirror.files.load.Mapping;
 import io.icemirror.files.model.Copy;
-import io.icemirror.files.model.Definitions;
 import io.icemirror.files.model.FileType;
 import io.icemirror.files.model.FormatOption;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
-import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.Refusal;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.store.Inbox;
 import io.icemirror.files.store.ResolvedPipe;
-import io.icemirror.files.table.IcebergTables;
 import io.icemirror.files.table.PipeTable;
+import io.icemirror.sql.error.SqlError;
+import io.icemirror.sql.error.SqlException;
+import io.icemirror.sql.grammar.Options;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
 import io.icemirror.sql.tables.LoadHistoryTable;
 import io.icemirror.sql.tables.TableCatalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
 
 /** CREATE PIPE. Whatever can be known to be wrong with a pipe is refused here. */
 final class PipeCreation {
   /** A stream on the pipe's table needs the log to know the table, which takes the job a batch. */
   private static final int PATIENCE_IN_BATCHES = 4;
 
-  private final Lake lake;
-  private final PipesConfig config;
-  private final TableCatalog tables;
-  private final Names names;
+  private final PipeSession pipes;
+  private final ObjectName name;
+  private final PipeOptions options;
+  private final String definition;
 
-  PipeCreation(Lake lake, PipesConfig config, TableCatalog tables, Names names) {
-    this.lake = lake;
-    this.config = config;
-    this.tables = tables;
-    this.names = names;
+  private PipeCreation(PipeSession pipes, ObjectName name, PipeOptions options, String definition) {
+    this.pipes = pipes;
+    this.name = name;
+    this.options = options;
+    this.definition = definition;
+  }
+
+  /** Reads what follows the pipe's name. */
+  static PipeCreation parse(PipeSession pipes, ObjectName name, TokenCursor in) {
+    PipeOptions options = new PipeOptions();
+    Options.each(in, "an option or AS", token -> false, option -> options.read(option, in));
+    in.expect("AS");
+    return new PipeCreation(
+        pipes, name, options, CopyParser.readDefinition(in, pipes.writtenNames()));
   }
 
   /** Returns the new pipe, which is not stored yet. */
-  Pipe prepare(
-      PipeStatement.CreatePipe statement, Definitions definitions, Consumer<String> warnings) {
-    Copy copy = statement.copy();
+  Pipe prepare(Optional<Pipe> replaced) {
+    Lake lake = pipes.lake();
+    TableCatalog tables = pipes.targetTables();
+    Names names = pipes.storedNames();
+    Copy copy = CopyParser.parse(definition, names);
     Optional<PipeTable> own = tables.find(copy.table().asTable()).map(PipeTable::of);
     PipeTable table =
-        own.or(() -> new IcebergTables(lake).find(copy.table()))
+        own.or(() -> pipes.icebergTables().find(copy.table()))
             .orElseThrow(
                 () ->
-                    new Refusal(
+                    SqlError.DOES_NOT_EXIST.because(
                         "Table %s does not exist. Create it first, with CREATE TABLE or CREATE ICEBERG TABLE."
                             .formatted(copy.table())));
-    Optional<Pipe> kept = definitions.pipe(statement.name()).filter(old -> statement.keepHistory());
+    Optional<Pipe> kept = replaced.filter(old -> options.keepHistory);
     Pipe pipe =
         new Pipe(
-            statement.name(),
+            name,
             kept.map(Pipe::id).orElse(UUID.randomUUID().toString()),
-            statement.definition(),
+            definition,
             own.isEmpty(),
-            statement.autoIngest(),
+            options.autoIngest,
             false,
-            statement.comment(),
-            System.currentTimeMillis());
-    ResolvedPipe resolved = ResolvedPipe.of(pipe, definitions, names);
+            options.comment,
+            pipes.now());
+    ResolvedPipe resolved = ResolvedPipe.of(pipe, pipes.definitions().read(), names);
     Mapping.check(copy, resolved.format(), table.columns());
     if (copy.addFiles()) {
       checkAddFiles(resolved);
     }
     if (own.isPresent()) {
-      checkOwn(copy.table(), warnings);
+      checkOwn(copy.table());
     }
-    try (StageFiles stage = StageFiles.of(resolved.url(), config, lake.config())) {
+    try (StageFiles stage = StageFiles.of(resolved.url(), pipes.config(), lake.config())) {
       // A replacement that keeps the history also goes on with the files that its forerunner had
       // not got to.
       boolean goesOn =
@@ -93,41 +106,43 @@ final class PipeCreation {
     return pipe;
   }
 
-  /** Waits until the log knows the table, if a job is there to see to it. */
-  void awaitLogged(ObjectName table) throws InterruptedException {
-    long deadline =
-        System.nanoTime()
-            + lake.config()
-                .batchInterval()
-                .multipliedBy(PATIENCE_IN_BATCHES)
-                .plusSeconds(5)
-                .toNanos();
-    while (!logged(table, TableKind.APPENDED)
-        && PipeReport.jobRuns(lake)
-        && System.nanoTime() - deadline < 0) {
-      Thread.sleep(lake.config().pollInterval().toMillis());
+  /** Waits until the log knows the pipe's table, if a job is running that will log it. */
+  void awaitLogged(Pipe pipe) {
+    Lake lake = pipes.lake();
+    ObjectName table = ResolvedPipe.copyOf(pipe, pipes.storedNames()).table();
+    Deadline deadline =
+        lake.clock()
+            .after(lake.config().batchInterval().multipliedBy(PATIENCE_IN_BATCHES).plusSeconds(5));
+    try {
+      while (!logged(table, TableKind.APPENDED) && PipeReport.jobRuns(lake) && !deadline.passed()) {
+        lake.clock().sleep(lake.config().pollInterval());
+      }
+    } catch (InterruptedException e) {
+      throw SqlException.interrupted(e);
     }
   }
 
   private boolean logged(ObjectName table, TableKind kind) {
-    return lake.metaLog().refresh().tables().values().stream()
+    return pipes.lake().metaLog().refresh().tables().values().stream()
         .filter(log -> log.kind() == kind)
         .map(TableLog::current)
         .filter(TableState::mirrored)
         .map(state -> state.shape().target())
-        .anyMatch(name -> table.equals(ObjectName.of(name)));
+        .anyMatch(target -> table.equals(ObjectName.of(target)));
   }
 
-  private void checkOwn(ObjectName table, Consumer<String> warnings) {
+  private void checkOwn(ObjectName table) {
     if (table.schema().equals("icemirror") || logged(table, TableKind.MIRRORED)) {
       throw new Refusal(
           "Table %s belongs to the mirror. Load files into a table of your own.".formatted(table));
     }
-    List<String> constraints = tables.enforcedConstraints(table.asTable());
+    List<String> constraints = pipes.targetTables().enforcedConstraints(table.asTable());
     if (!constraints.isEmpty()) {
-      warnings.accept(
-          "Table %s has a %s constraint, which pipes cannot check. A row that breaks it stalls the table until it is created again without. To merge by key, load a plain table and read it through a stream."
-              .formatted(table, constraints.get(0)));
+      pipes
+          .session()
+          .warn(
+              "Table %s has a %s constraint, which pipes cannot check. A row that breaks it stalls the table until it is created again without. To merge by key, load a plain table and read it through a stream."
+                  .formatted(table, constraints.get(0)));
     }
   }
 
@@ -143,6 +158,26 @@ final class PipeCreation {
         || pipe.format().flag(FormatOption.TRIM_SPACE, false)) {
       throw new Refusal(
           "LOAD_MODE = ADD_FILES_COPY adds files as they are. It needs an Iceberg table, TYPE = PARQUET, MATCH_BY_COLUMN_NAME = CASE_SENSITIVE and ON_ERROR = SKIP_FILE, and takes no column list, INCLUDE_METADATA, NULL_IF or TRIM_SPACE.");
+    }
+  }
+
+  private static final class PipeOptions {
+    private boolean autoIngest;
+    private boolean keepHistory;
+    private String comment = "";
+
+    void read(Token option, TokenCursor in) {
+      switch (option.upper()) {
+        case "AUTO_INGEST" -> autoIngest = in.bool();
+        case "KEEP_HISTORY" -> keepHistory = in.bool();
+        case "COMMENT" -> comment = in.string("a comment");
+        case "ERROR_INTEGRATION" ->
+            throw option.unsupported(
+                "ERROR_INTEGRATION (set pipes.error-webhook in the configuration)");
+        case "INTEGRATION", "AWS_SNS_TOPIC" ->
+            throw option.unsupported(option.upper() + " (AUTO_INGEST = TRUE needs nothing more)");
+        default -> throw option.unsupported("The pipe option " + option.upper());
+      }
     }
   }
 }

@@ -12,6 +12,7 @@ import io.icemirror.files.store.DefinitionStore;
 import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.sql.tables.TargetNaming;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,8 +25,11 @@ public record PipeReport(Pipe pipe, ObjectName table, PipeStatus status) {
   private static final Duration SILENCE = Duration.ofSeconds(30);
 
   public static List<PipeReport> read(Lake lake, TargetNaming target) {
+    return read(lake, new Names(target.defaultSchema()));
+  }
+
+  static List<PipeReport> read(Lake lake, Names names) {
     Definitions definitions = new DefinitionStore(lake).read();
-    Names names = new Names(target.defaultSchema());
     PipeStatus.All all =
         lake.status()
             .read(PipeStatus.All.PART, PipeStatus.All.class)
@@ -58,7 +62,7 @@ public record PipeReport(Pipe pipe, ObjectName table, PipeStatus status) {
   static boolean jobRuns(Lake lake) {
     return lake.status()
         .read(ApplyStatus.PART, ApplyStatus.class)
-        .filter(status -> System.currentTimeMillis() - status.heartbeat() < SILENCE.toMillis())
+        .filter(status -> lake.clock().millis() - status.heartbeat() < SILENCE.toMillis())
         .isPresent();
   }
 
@@ -92,6 +96,6 @@ public record PipeReport(Pipe pipe, ObjectName table, PipeStatus status) {
   }
 
   private static @Nullable String time(long millis) {
-    return millis == 0 ? null : Listing.time(millis);
+    return millis == 0 ? null : Instant.ofEpochMilli(millis).toString();
   }
 }

@@ -1,4 +1,7 @@
-/** Carries out the statements of pipes for {@code icemirror sql}, with or without a running job. */
+/**
+ * The statements of stages, file formats, pipes and Iceberg tables, for any session: a user's or a
+ * task's. They need no running job, and take effect at once, whatever transaction is open.
+ */
 @NullMarked
 package io.icemirror.files.admin;
 

@@ -1,5 +1,6 @@
 package io.icemirror.files.grammar;
 
+import com.google.re2j.PatternSyntaxException;
 import io.icemirror.files.model.Copy;
 import io.icemirror.files.model.Expression;
 import io.icemirror.files.model.FormatChoice;
@@ -7,6 +8,7 @@ import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.OnError;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.Refusal;
+import io.icemirror.sql.grammar.Options;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.lex.Token;
@@ -51,7 +53,7 @@ public final class CopyParser {
   private boolean truncate;
   private boolean addFiles;
 
-  CopyParser(TokenCursor cursor, Names names) {
+  private CopyParser(TokenCursor cursor, Names names) {
     this.cursor = cursor;
     this.names = names;
   }
@@ -61,9 +63,32 @@ public final class CopyParser {
     return new CopyParser(new TokenCursor(SqlText.of(definition), Syntax.SNOWFLAKE), names).copy();
   }
 
-  Copy copy() {
+  /**
+   * Consumes the COPY statement of a new pipe, and returns the {@link Pipe#definition} to store.
+   */
+  public static String readDefinition(TokenCursor cursor, Names names) {
+    // The first reading is in place, so that an error has its line in the user's script.
+    int start = cursor.mark();
+    new CopyParser(cursor, new Names("")).copy();
+    cursor.reset(start);
+    return names.qualifyCopy(cursor.until("COPY", token -> token.is(";")).text());
+  }
+
+  /** Reads the value of a PATTERN option. */
+  public static String pattern(TokenCursor cursor) {
+    Token token = cursor.expect(Token.Kind.STRING, "a regular expression in quotes");
+    try {
+      return com.google.re2j.Pattern.compile(token.value()).pattern();
+    } catch (PatternSyntaxException e) {
+      throw token.error(
+          "PATTERN is a regular expression such as '.*[.]csv', and this one has a fault: "
+              + e.getDescription());
+    }
+  }
+
+  private Copy copy() {
     cursor.expect("COPY", "INTO");
-    ObjectName table = names.read(cursor, "a table");
+    ObjectName table = names.table(cursor);
     List<String> columns = new ArrayList<>();
     if (cursor.accept("(")) {
       do {
@@ -145,7 +170,7 @@ public final class CopyParser {
   private void option(Token option) {
     switch (option.upper()) {
       case "FILE_FORMAT" -> format = new FormatParser(cursor).choice(names);
-      case "PATTERN" -> pattern = Options.pattern(cursor);
+      case "PATTERN" -> pattern = pattern(cursor);
       case "ON_ERROR" -> onError = onError();
       case "MATCH_BY_COLUMN_NAME" ->
           matching =

@@ -9,6 +9,7 @@ import io.icemirror.files.model.Expression.Cast;
 import io.icemirror.files.model.Expression.Literal;
 import io.icemirror.files.model.Expression.Metadata;
 import io.icemirror.files.model.Expression.Scalar;
+import io.icemirror.sql.grammar.Options;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.lex.Token;

@@ -5,6 +5,7 @@ import io.icemirror.files.model.FileType;
 import io.icemirror.files.model.FormatChoice;
 import io.icemirror.files.model.FormatOption;
 import io.icemirror.files.model.ObjectName;
+import io.icemirror.sql.grammar.Options;
 import io.icemirror.sql.lex.Token;
 import io.icemirror.sql.lex.TokenCursor;
 import java.nio.charset.StandardCharsets;
@@ -17,42 +18,42 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the options of a file format. */
-final class FormatParser {
+public final class FormatParser {
   private static final int LONGEST_DELIMITER = 20;
 
   private final TokenCursor cursor;
   private final Map<FormatOption, List<String>> options = new HashMap<>();
   private @Nullable ObjectName name;
 
-  FormatParser(TokenCursor cursor) {
+  public FormatParser(TokenCursor cursor) {
     this.cursor = cursor;
   }
 
   /** Reads what follows {@code FILE_FORMAT =}. */
-  FormatChoice choice(Names names) {
+  public FormatChoice choice(Names names) {
     if (cursor.accept("(")) {
       Options.each(
           cursor,
           option -> {
             if (option.is("FORMAT_NAME")) {
-              name = name(names);
+              name = names.fileFormat(cursor);
             } else {
               option(option);
             }
           });
       cursor.expect(")");
     } else {
-      name = name(names);
+      name = names.fileFormat(cursor);
     }
     return new FormatChoice(name, name == null ? format().checked() : format());
   }
 
-  FileFormat format() {
+  public FileFormat format() {
     return new FileFormat(options);
   }
 
   /** Reads the value of one option. */
-  void option(Token token) {
+  public void option(Token token) {
     FormatOption option =
         Arrays.stream(FormatOption.values())
             .filter(candidate -> token.is(candidate.name()))
@@ -69,12 +70,6 @@ final class FormatParser {
           case DELIMITER -> List.of(characters(option, LONGEST_DELIMITER));
           case LIST -> strings();
         });
-  }
-
-  private ObjectName name(Names names) {
-    return cursor.peek().kind() == Token.Kind.STRING
-        ? names.parse(cursor.next().value(), "a file format")
-        : names.read(cursor, "a file format");
   }
 
   private String word(FormatOption option) {

@@ -4,6 +4,7 @@ import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
 import io.icemirror.files.model.TableColumn;
+import io.icemirror.sql.grammar.Options;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.lex.Token;

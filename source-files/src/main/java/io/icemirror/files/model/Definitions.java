@@ -1,5 +1,6 @@
 package io.icemirror.files.model;
 
+import io.icemirror.sql.error.SqlError;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -83,6 +84,7 @@ public record Definitions(
 
   private static Refusal missing(String kind, ObjectName name, String listing) {
     return new Refusal(
+        SqlError.DOES_NOT_EXIST,
         "%s %s does not exist. %s lists those that do.".formatted(kind, name, listing));
   }
 }

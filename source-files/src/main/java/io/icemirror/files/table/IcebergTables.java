@@ -4,7 +4,7 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.core.model.ValueType.Kind;
-import io.icemirror.files.grammar.PipeStatement;
+import io.icemirror.files.grammar.IcebergTableDefinition;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Refusal;
 import io.icemirror.files.model.TableColumn;
@@ -97,7 +97,7 @@ public final class IcebergTables {
     return names;
   }
 
-  public void create(PipeStatement.CreateIcebergTable statement, boolean replace) {
+  public void create(IcebergTableDefinition statement, boolean replace) {
     TableIdentifier name = identifier(statement.name());
     List<Types.NestedField> fields = new ArrayList<>();
     for (TableColumn column : statement.columns()) {
@@ -200,9 +200,10 @@ public final class IcebergTables {
     return TableIdentifier.of(name.schema(), name.name());
   }
 
-  private static PartitionSpec spec(Schema schema, List<PipeStatement.Partition> partitions) {
+  private static PartitionSpec spec(
+      Schema schema, List<IcebergTableDefinition.Partition> partitions) {
     PartitionSpec.Builder spec = PartitionSpec.builderFor(schema).caseSensitive(false);
-    for (PipeStatement.Partition partition : partitions) {
+    for (IcebergTableDefinition.Partition partition : partitions) {
       switch (partition.transform()) {
         case "YEAR" -> spec.year(partition.column());
         case "MONTH" -> spec.month(partition.column());

@@ -5,5 +5,10 @@ public enum Syntax {
   /** A backslash escapes only in {@code E'...'}; comments nest; dollar quotes may have a tag. */
   DUCKDB,
   /** A backslash escapes in every {@code '...'}; {@code //} starts a comment; stages exist. */
-  SNOWFLAKE
+  SNOWFLAKE;
+
+  /** Returns the string constant that stands for a text. */
+  public String literal(String text) {
+    return "'" + (this == SNOWFLAKE ? text.replace("\\", "\\\\") : text).replace("'", "''") + "'";
+  }
 }

@@ -1,6 +1,7 @@
 package io.icemirror.sql.lex;
 
-import io.icemirror.core.model.MirrorException;
+import io.icemirror.sql.error.SqlError;
+import io.icemirror.sql.error.SqlException;
 import java.util.Locale;
 
 /**
@@ -69,9 +70,8 @@ public record Token(Kind kind, String text, String value, int start, int line, i
   }
 
   /** Returns the refusal of a Snowflake feature that starts at this token. */
-  public MirrorException unsupported(String feature) {
-    return new MirrorException(
-        MirrorException.Kind.NEEDS_ACTION,
+  public SqlException unsupported(String feature) {
+    return SqlError.UNSUPPORTED.because(
         feature + " is not supported (line " + line + ", column " + column + ").");
   }
 }

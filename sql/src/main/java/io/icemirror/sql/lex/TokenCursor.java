@@ -172,6 +172,12 @@ public final class TokenCursor {
     return between(first, last);
   }
 
+  /** Returns all that is left as written, and consumes nothing. */
+  public SqlText remaining() {
+    Token next = peek();
+    return new SqlText(text.substring(next.start()), next.line(), next.column());
+  }
+
   /** Returns the current place, for {@link #reset}. */
   public int mark() {
     return index;

@@ -1,25 +1,170 @@
 package io.icemirror.sql.session;
 
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.sql.catalog.ObjectCatalog;
+import io.icemirror.sql.catalog.SearchPath;
+import io.icemirror.sql.error.SqlException;
+import io.icemirror.sql.lex.Splitter;
 import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.result.RowSink;
+import io.icemirror.sql.routing.StatementHandler;
+import io.icemirror.sql.routing.StatementRouter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 
-/** One connection for a user's statements, so that transactions and settings span them. */
-public interface SqlSession extends AutoCloseable {
+/**
+ * One user's statements, in order, on one thread at a time. Its variables and its current schema
+ * last until it is closed, even if it gives the target back in between.
+ */
+public final class SqlSession implements AutoCloseable {
+  private final List<StatementProvider> providers;
+  private final Consumer<String> warnings;
+  private final Map<String, String> variables = new HashMap<>();
+  private final Deque<Runnable> awaitingRelease = new ArrayDeque<>();
+  private final TargetSession target;
+  private final StatementRouter router;
+  private final ObjectCatalog catalog;
+  private final Splitter splitter;
+  private List<String> chosenSchemas = List.of();
+
+  /** Opens nothing: the target and the log are each opened when a statement needs them. */
+  public SqlSession(UserSql target, List<StatementProvider> providers, Consumer<String> warnings) {
+    this.providers = List.copyOf(providers);
+    this.warnings = warnings;
+    this.target = target.attach(this);
+    this.router = new StatementRouter(this.target.syntax(), this::register);
+    this.catalog = new ObjectCatalog(router, this::searchPath);
+    this.splitter = new Splitter(this.target.syntax(), router::syntaxOf);
+  }
+
+  /** Returns a new session with the same providers and none of this one's state. */
+  public SqlSession another(UserSql otherTarget) {
+    return new SqlSession(otherTarget, providers, warnings);
+  }
+
+  /** Runs the statements of a script in order, until one fails. */
+  public void executeScript(SqlText script, RowSink sink) {
+    for (SqlText statement : split(script)) {
+      execute(statement, sink);
+    }
+  }
+
   /**
-   * Runs one statement. Only a query calls the sink; the row counts of other statements do not.
+   * Runs one statement.
    *
-   * @throws MirrorException with the target's own words if it refuses the statement
+   * @throws SqlException if it fails
    */
-  void execute(SqlText statement, RowSink sink);
+  public void execute(SqlText statement, RowSink sink) {
+    try {
+      Optional<StatementHandler.Action> action = router.parse(statement);
+      if (action.isPresent()) {
+        action.get().run(sink);
+      } else {
+        executeOnTarget(statement, sink);
+      }
+    } catch (MirrorException failure) {
+      throw SqlException.of(failure);
+    } finally {
+      target.afterStatement();
+    }
+  }
 
-  boolean inTransaction();
+  /** Runs a statement on the target, for a handler that passes all or part of its own on. */
+  public void executeOnTarget(SqlText statement, RowSink sink) {
+    target.execute(router.withFunctionValues(statement), sink);
+  }
 
-  /** Returns whether a prompt should close the session whenever no transaction is open. */
-  default boolean blocksOthers() {
-    return true;
+  /** Fails if a statement cannot be parsed, and runs nothing. */
+  public void checkSyntax(SqlText statement) {
+    if (router.parse(statement).isEmpty()) {
+      target.checkSyntax(router.withoutFunctions(statement));
+    }
+  }
+
+  /** Cuts a script into statements, each by its own lexical rules. */
+  public List<SqlText> split(SqlText script) {
+    return splitter.split(script);
+  }
+
+  /** Tells whether every statement in the text has its semicolon. */
+  public boolean isComplete(String text) {
+    return splitter.isComplete(text);
+  }
+
+  public boolean inTransaction() {
+    return target.inTransaction();
+  }
+
+  /**
+   * Lets other processes have the target, unless a transaction is open. Where that means closing
+   * it, temporary objects and the target's settings are lost.
+   */
+  public void releaseTarget() {
+    if (target.release()) {
+      while (!awaitingRelease.isEmpty()) {
+        awaitingRelease.remove().run();
+      }
+    }
+  }
+
+  /**
+   * Does work that needs another process to reach the target: now, if the target can be released
+   * with nothing lost, and otherwise when it next is. In a session that never releases the target,
+   * the work is never done.
+   */
+  public void whenTargetIsFree(Runnable work) {
+    awaitingRelease.add(work);
+    if (!target.releaseLosesState()) {
+      releaseTarget();
+    }
+  }
+
+  public TargetSession target() {
+    return target;
+  }
+
+  public StatementRouter router() {
+    return router;
+  }
+
+  public ObjectCatalog catalog() {
+    return catalog;
+  }
+
+  /** Returns the value of each variable as a constant expression, by its name in upper case. */
+  public Map<String, String> variables() {
+    return variables;
+  }
+
+  public SearchPath searchPath() {
+    return SearchPath.of(chosenSchemas, target.defaultSchema());
+  }
+
+  /** Records the schemas that the user has chosen with USE or the like, best first. */
+  public void use(List<String> schemas) {
+    chosenSchemas = List.copyOf(schemas);
+  }
+
+  /** Tells the user of something that is allowed but unwise. */
+  public void warn(String message) {
+    warnings.accept(message);
   }
 
   /** Rolls back an open transaction, and gives the target back. */
   @Override
-  void close();
+  public void close() {
+    try (target) {
+      releaseTarget();
+    }
+  }
+
+  private void register() {
+    target.registerStatements();
+    providers.forEach(provider -> provider.register(this));
+  }
 }

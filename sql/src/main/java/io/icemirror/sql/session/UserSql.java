@@ -1,9 +1,21 @@
 package io.icemirror.sql.session;
 
+import java.util.List;
+
 /** The capability of a target to run users' statements. */
 public interface UserSql {
-  /** Opens a session, and waits for as long as a large apply may keep the target. */
-  SqlSession openSql() throws InterruptedException;
+  /** Returns the target's part of a new session, without connecting. */
+  TargetSession attach(SqlSession session);
+
+  /**
+   * Opens a session that has only the target's statements, and connects at once. It waits for as
+   * long as a large apply may keep the target.
+   */
+  default SqlSession openSql() throws InterruptedException {
+    SqlSession session = new SqlSession(this, List.of(), warning -> {});
+    session.target().connect();
+    return session;
+  }
 
   /**
    * Opens a session for a few quick statements that read no rows of the log. It waits only a few

@@ -2,6 +2,7 @@ package io.icemirror.targetsql.jdbc;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.runtime.Threads;
+import io.icemirror.sql.error.SqlError;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -166,7 +167,7 @@ public abstract class Jdbc implements AutoCloseable {
 
   protected void requireNotCancelled() {
     if (cancelled.getAsBoolean()) {
-      throw new MirrorException(MirrorException.Kind.NEEDS_ACTION, "The statement was cancelled.");
+      throw SqlError.CANCELLED.because("The statement was cancelled.");
     }
   }
 

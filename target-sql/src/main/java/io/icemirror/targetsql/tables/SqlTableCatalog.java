@@ -3,7 +3,7 @@ package io.icemirror.targetsql.tables;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
 import io.icemirror.sql.lex.SqlText;
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.sql.session.UserSql;
 import io.icemirror.sql.tables.LoadHistoryTable;

@@ -8,7 +8,7 @@ import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.sql.lex.SqlText;
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.sql.session.UserSql;
 import io.icemirror.targetsql.SqlTargetFactory;

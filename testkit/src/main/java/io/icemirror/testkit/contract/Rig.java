@@ -10,7 +10,7 @@ import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.TargetState;
 import io.icemirror.sql.lex.SqlText;
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.targetsql.SqlTarget;
 import io.icemirror.targetsql.SqlTargetFactory;

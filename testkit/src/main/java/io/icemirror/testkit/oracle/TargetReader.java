@@ -3,7 +3,7 @@ package io.icemirror.testkit.oracle;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.sql.lex.SqlText;
-import io.icemirror.sql.session.RowSink;
+import io.icemirror.sql.result.RowSink;
 import io.icemirror.sql.session.SqlSession;
 import io.icemirror.testkit.postgres.Sql;
 import java.util.ArrayList;

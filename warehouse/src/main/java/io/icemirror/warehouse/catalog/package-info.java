@@ -1,4 +1,4 @@
-/** The objects that users have made in the file, and how their names are resolved. */
+/** What the database file holds: users' tables and views, and the records of streams and tasks. */
 @NullMarked
 package io.icemirror.warehouse.catalog;
 

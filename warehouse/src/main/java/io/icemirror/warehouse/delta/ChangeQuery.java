@@ -4,6 +4,7 @@ import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
 import io.icemirror.duckdb.engine.DuckDbConnection;
 import io.icemirror.duckdb.engine.RelationColumn;
+import io.icemirror.sql.error.SqlError;
 import io.icemirror.warehouse.catalog.Relation;
 import io.icemirror.warehouse.delta.Derivation.Version;
 import java.nio.charset.StandardCharsets;
@@ -40,7 +41,10 @@ public final class ChangeQuery {
         FROM (%s))
       """;
 
-  /** Without a key, an id changes with columns that the view leaves out; such rows cancel. */
+  /**
+   * Without a key, a row's id changes with columns that the view leaves out. The two halves of such
+   * an update look the same, and cancel.
+   */
   private static final String UNCANCELLED =
       """
       SELECT * FROM (%s) r
@@ -51,7 +55,7 @@ public final class ChangeQuery {
   private final DuckDbConnection db;
   private final Relation relation;
   private final ViewParser parser;
-  private final Node root;
+  private final QueryNode root;
   private final List<RelationColumn> fields;
   private final List<RelationColumn> numbered = new ArrayList<>();
 
@@ -62,7 +66,7 @@ public final class ChangeQuery {
     this.parser = new ViewParser(db);
     try {
       this.root = parser.relation(relation);
-    } catch (Unsupported construct) {
+    } catch (UnsupportedConstruct construct) {
       throw refusal(construct);
     }
     this.fields = db.describe("FROM " + db.qualified(relation.name()));
@@ -99,17 +103,17 @@ public final class ChangeQuery {
     Derivation derivation = new Derivation(db, tables, false);
     try {
       QueryRules.checkFunctions(db, parser.functions());
-      for (Map.Entry<Node.Select, Set<String>> entry : parser.aliasesUsedAsValues()) {
+      for (Map.Entry<QueryNode.Select, Set<String>> entry : parser.aliasesUsedAsValues()) {
         List<RelationColumn> columns = new ArrayList<>();
         entry.getKey().inputs().forEach(input -> columns.addAll(bind(derivation, input.node())));
         for (String name : entry.getValue()) {
           if (RelationColumn.named(columns, name).isEmpty()) {
-            throw new Unsupported("the whole row " + name + " as a value");
+            throw new UnsupportedConstruct("the whole row " + name + " as a value");
           }
         }
       }
       bind(derivation, root);
-    } catch (Unsupported construct) {
+    } catch (UnsupportedConstruct construct) {
       throw refusal(construct);
     }
   }
@@ -123,16 +127,16 @@ public final class ChangeQuery {
   public String changes(List<TableChanges> tables, boolean insertsOnly, boolean withInitialRows) {
     for (String reserved : List.of("METADATA$ACTION", "METADATA$ISUPDATE", "METADATA$ROW_ID")) {
       if (RelationColumn.named(fields, reserved).isPresent()) {
-        throw DuckDbConnection.refusal(
+        throw SqlError.UNSUPPORTED.because(
             "Cannot read the changes of %s: it has a column %s of its own. Rename that column."
                 .formatted(relation.name(), reserved));
       }
     }
     Derivation derivation = new Derivation(db, tables, insertsOnly);
     String rows = typed(derivation.of(root, withInitialRows ? Version.AFTER : Version.CHANGE));
-    rows = Weighted.units(Weighted.net(numbered, rows));
+    rows = WeightedQueries.units(WeightedQueries.net(numbered, rows));
     if (relation.isView() && !tables.stream().allMatch(TableChanges::keyed)) {
-      rows = UNCANCELLED.formatted(rows, Weighted.exactly(numbered));
+      rows = UNCANCELLED.formatted(rows, WeightedQueries.exactly(numbered));
     }
     return derivation.complete(ACTIONS.formatted(namedAgain(), rows));
   }
@@ -140,17 +144,17 @@ public final class ChangeQuery {
   /** Returns the query for the relation's rows at the earlier moment. */
   public String contentsBefore(List<TableChanges> tables) {
     Derivation derivation = new Derivation(db, tables, false);
-    String rows = Weighted.plain(numbered, typed(derivation.of(root, Version.BEFORE)));
+    String rows = WeightedQueries.plain(numbered, typed(derivation.of(root, Version.BEFORE)));
     return derivation.complete("SELECT " + namedAgain() + " FROM (" + rows + ")");
   }
 
-  private List<RelationColumn> bind(Derivation derivation, Node node) {
+  private List<RelationColumn> bind(Derivation derivation, QueryNode node) {
     String query = derivation.complete("FROM " + derivation.of(node, Version.AFTER));
     try {
       return db.describe(query);
     } catch (MirrorException unbound) {
       // The view itself binds, so a part of it depends on its neighbours or on a pseudo-column.
-      throw new Unsupported(
+      throw new UnsupportedConstruct(
           "a LATERAL subquery or rowid ("
               + MirrorException.describe(unbound).lines().findFirst().orElse("")
               + ")");
@@ -163,7 +167,12 @@ public final class ChangeQuery {
             .map(field -> "CAST(r.%s AS %s) AS %1$s".formatted(field.name(), field.type()))
             .collect(Collectors.joining(", "));
     return "SELECT %s, %s, %s FROM %s r(%s)"
-        .formatted(items, Weighted.ID, Weighted.WEIGHT, cte, Weighted.names(numbered));
+        .formatted(
+            items,
+            WeightedQueries.ID,
+            WeightedQueries.WEIGHT,
+            cte,
+            WeightedQueries.names(numbered));
   }
 
   private String namedAgain() {
@@ -172,9 +181,9 @@ public final class ChangeQuery {
         .collect(Collectors.joining(", "));
   }
 
-  private MirrorException refusal(Unsupported construct) {
+  private MirrorException refusal(UnsupportedConstruct construct) {
     TableName culprit = parser.innermostView().orElse(relation.name());
-    return DuckDbConnection.refusal(
+    return SqlError.UNSUPPORTED.because(
         ("Cannot follow the changes of %s: %s uses %s. A view may have only projections, filters,"
                 + " UNION ALL, inner and cross joins, and such views, CTEs and subqueries in FROM.")
             .formatted(

@@ -1,7 +1,7 @@
 package io.icemirror.warehouse.delta;
 
 import io.icemirror.duckdb.engine.DuckDbConnection;
-import io.icemirror.warehouse.delta.Node.Input;
+import io.icemirror.warehouse.delta.QueryNode.Input;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -41,33 +41,33 @@ final class Derivation {
   }
 
   /** Returns the name of a CTE that holds this version of the node. */
-  String of(Node node, Version wanted) {
+  String of(QueryNode node, Version wanted) {
     if (wanted != Version.AFTER && !changed(node)) {
       String after = of(node, Version.AFTER);
-      return wanted == Version.BEFORE ? after : define(Weighted.none("FROM " + after));
+      return wanted == Version.BEFORE ? after : define(WeightedQueries.none("FROM " + after));
     }
-    if (node instanceof Node.Table table) {
+    if (node instanceof QueryNode.Table table) {
       return define(table(table.index(), wanted));
-    } else if (node instanceof Node.Renamed renamed) {
+    } else if (node instanceof QueryNode.Renamed renamed) {
       String names =
           renamed.names().stream().map(DuckDbConnection::quote).collect(Collectors.joining(", "));
       return define("FROM " + of(renamed.input(), wanted) + " r(" + names + ")");
-    } else if (node instanceof Node.Union union) {
+    } else if (node instanceof QueryNode.Union union) {
       return define(union(union, wanted));
-    } else if (node instanceof Node.Select select) {
+    } else if (node instanceof QueryNode.Select select) {
       return define(wanted == Version.CHANGE ? product(select) : term(select, i -> wanted));
     }
     throw new IllegalStateException("Unhandled node " + node);
   }
 
-  boolean changed(Node node) {
-    if (node instanceof Node.Table table) {
+  boolean changed(QueryNode node) {
+    if (node instanceof QueryNode.Table table) {
       return change(table.index()).isPresent();
-    } else if (node instanceof Node.Renamed renamed) {
+    } else if (node instanceof QueryNode.Renamed renamed) {
       return changed(renamed.input());
-    } else if (node instanceof Node.Union union) {
+    } else if (node instanceof QueryNode.Union union) {
       return union.inputs().stream().anyMatch(this::changed);
-    } else if (node instanceof Node.Select select) {
+    } else if (node instanceof QueryNode.Select select) {
       return select.inputs().stream().map(Input::node).anyMatch(this::changed);
     }
     throw new IllegalStateException("Unhandled node " + node);
@@ -87,28 +87,29 @@ final class Derivation {
     if (wanted == Version.AFTER && !insertsOnly) {
       return contents;
     }
-    String before = table.difference().map(d -> Weighted.minus(contents, d)).orElse(contents);
+    String before =
+        table.difference().map(d -> WeightedQueries.minus(contents, d)).orElse(contents);
     return wanted == Version.BEFORE
         ? before
-        : change(index).map(inserts -> Weighted.plus(before, inserts)).orElse(before);
+        : change(index).map(inserts -> WeightedQueries.plus(before, inserts)).orElse(before);
   }
 
-  private String union(Node.Union union, Version wanted) {
+  private String union(QueryNode.Union union, Version wanted) {
     StringJoiner branches =
         new StringJoiner(union.byName() ? " UNION ALL BY NAME " : " UNION ALL ");
     for (int i = 0; i < union.inputs().size(); i++) {
       branches.add(
           "SELECT * REPLACE ('%s:' || %s AS %2$s) FROM %s"
-              .formatted(i, Weighted.ID, of(union.inputs().get(i), wanted)));
+              .formatted(i, WeightedQueries.ID, of(union.inputs().get(i), wanted)));
     }
     return "SELECT * EXCLUDE (%1$s, %2$s), %1$s, %2$s FROM (%3$s)"
-        .formatted(Weighted.ID, Weighted.WEIGHT, branches);
+        .formatted(WeightedQueries.ID, WeightedQueries.WEIGHT, branches);
   }
 
   /**
    * The product rule: each input's change meets the old inputs to its left, the new to its right.
    */
-  private String product(Node.Select select) {
+  private String product(QueryNode.Select select) {
     List<String> terms = new ArrayList<>();
     for (int i = 0; i < select.inputs().size(); i++) {
       int changing = i;
@@ -120,23 +121,23 @@ final class Derivation {
                     j < changing ? Version.BEFORE : j > changing ? Version.AFTER : Version.CHANGE));
       }
     }
-    return Weighted.sum(terms);
+    return WeightedQueries.sum(terms);
   }
 
-  private String term(Node.Select select, IntFunction<Version> versionOfInput) {
+  private String term(QueryNode.Select select, IntFunction<Version> versionOfInput) {
     for (int i = 0; i < select.inputs().size(); i++) {
       Input input = select.inputs().get(i);
       String numbered =
           "SELECT * EXCLUDE (%1$s, %2$s), %1$s AS %3$s, %2$s AS %4$s FROM %5$s"
               .formatted(
-                  Weighted.ID,
-                  Weighted.WEIGHT,
+                  WeightedQueries.ID,
+                  WeightedQueries.WEIGHT,
                   input.id(),
                   input.weight(),
                   of(input.node(), versionOfInput.apply(i)));
       input.reference().put("table_name", define(numbered));
     }
-    return Ast.print(db, select.query());
+    return QueryAst.print(db, select.query());
   }
 
   private String define(String body) {

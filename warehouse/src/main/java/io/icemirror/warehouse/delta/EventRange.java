@@ -54,7 +54,7 @@ final class EventRange {
     return slices;
   }
 
-  /** Tells whether the rows have all their values, the deleted ones too. */
+  /** Tells whether the slices' rows have all their values, the deleted rows too. */
   boolean whole(List<Slice> slices) {
     return slices.stream().map(Slice::file).allMatch(this::whole);
   }
@@ -68,7 +68,7 @@ final class EventRange {
     return within(after, through).stream().anyMatch(EventRange::replacesRows);
   }
 
-  /** Tells whether rows may have come that no change file has. */
+  /** Tells whether the table may have gained rows that no change file has. */
   boolean missesRows(long after, long through) {
     return within(after, through).stream()
         .anyMatch(e -> e.operation() instanceof SnapshotDone || e.operation() instanceof Lost);
@@ -82,7 +82,10 @@ final class EventRange {
         .findFirst();
   }
 
-  /** Returns why they may be unknown at a time: a merged file has only its last rows' time. */
+  /**
+   * Returns why the table's contents may be unknown at a time. A merged file has only the time of
+   * its last rows.
+   */
   Optional<String> gapAt(Instant time) {
     return log.events().stream()
         .filter(event -> event.gap().isPresent() && event.time() > time.toEpochMilli())
@@ -101,12 +104,12 @@ final class EventRange {
     return lastUnchanged(after, through) < through;
   }
 
-  /** Returns how far the rows stay as they are after a position. */
+  /** Returns the last position through which the table's rows are as they were at {@code after}. */
   long lastUnchanged(long after, long through) {
     return before(after, through, e -> e.operation() instanceof Changed || replacesRows(e));
   }
 
-  /** Returns how far the change files alone tell what happened after a position. */
+  /** Returns the last position through which the change files alone give the difference. */
   long lastSelfContained(long after, long through) {
     return before(
         after,

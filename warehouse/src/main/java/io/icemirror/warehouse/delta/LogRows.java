@@ -37,24 +37,29 @@ final class LogRows {
     this.shape = shape;
     this.fields = fields;
     this.retyping = new Retyping(sql.dialect(), shape);
-    this.identity = Weighted.identityOf(key.stream().map(this::identity).toList());
+    this.identity = WeightedQueries.identityOf(key.stream().map(this::identity).toList());
   }
 
   /** Returns the rows of a relation that has today's columns, each with the weight 1. */
   String current(String relation) {
-    return Weighted.of(fields, identity, "1", "FROM " + relation);
+    return WeightedQueries.of(fields, identity, "1", "FROM " + relation);
   }
 
   /** Returns the slices' rows that pass a condition on meta columns; a D row weighs -1. */
   String weighted(List<Slice> slices, String condition) {
-    return Weighted.of(fields, identity, Weighted.WEIGHT, read(slices, condition));
+    return WeightedQueries.of(fields, identity, WeightedQueries.WEIGHT, read(slices, condition));
   }
 
-  /** Returns just {@link Weighted#ID}, the weight, {@link #ORDER} and {@link #IS_UPDATE}. */
+  /** Returns just {@link WeightedQueries#ID}, the weight, {@link #ORDER} and {@link #IS_UPDATE}. */
   String ordered(List<Slice> slices, String condition) {
     return "SELECT %s AS %s, %s, %s, %s FROM (%s)"
         .formatted(
-            identity, Weighted.ID, Weighted.WEIGHT, ORDER, IS_UPDATE, read(slices, condition));
+            identity,
+            WeightedQueries.ID,
+            WeightedQueries.WEIGHT,
+            ORDER,
+            IS_UPDATE,
+            read(slices, condition));
   }
 
   /**
@@ -67,11 +72,11 @@ final class LogRows {
         values(
             version,
             field -> Projection.value(sql.dialect(), shape, field, version, Column::physicalName));
-    return Weighted.of(
+    return WeightedQueries.of(
         fields,
         identity,
-        Weighted.WEIGHT,
-        "SELECT %s, %s FROM (%s)".formatted(values, Weighted.WEIGHT, query));
+        WeightedQueries.WEIGHT,
+        "SELECT %s, %s FROM (%s)".formatted(values, WeightedQueries.WEIGHT, query));
   }
 
   private String read(List<Slice> slices, String condition) {
@@ -87,7 +92,7 @@ final class LogRows {
             + " FROM (%s) f WHERE %s")
         .formatted(
             values(oldest, field -> "f." + field.physicalName()),
-            Weighted.WEIGHT,
+            WeightedQueries.WEIGHT,
             ORDER,
             IS_UPDATE,
             sql.rows(table, shape, wanted, slices),
@@ -126,6 +131,6 @@ final class LogRows {
         .filter(column -> column.name().equalsIgnoreCase(field.name()))
         .findFirst()
         .map(column -> retyping.identity(field.quoted(), column))
-        .orElseGet(() -> Weighted.text(field.quoted(), field.type()));
+        .orElseGet(() -> WeightedQueries.text(field.quoted(), field.type()));
   }
 }

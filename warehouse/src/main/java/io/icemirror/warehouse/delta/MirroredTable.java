@@ -53,7 +53,7 @@ public final class MirroredTable {
   }
 
   /** Returns the position after which the log must be kept to tell what follows a point. */
-  public static long heldFor(LogState log, TargetState target, int table, Point point) {
+  public static long heldFor(LogState log, TargetState target, int table, LogPoint point) {
     TableLog history = log.tables().get(table);
     return history == null
         ? target.position()
@@ -61,12 +61,12 @@ public final class MirroredTable {
   }
 
   /** Returns the moment that the target table shows. */
-  public Point now() {
-    return Point.at(applied.position());
+  public LogPoint now() {
+    return LogPoint.at(applied.position());
   }
 
   /** Returns the moment at which the source's clock showed a time, or now if that is earlier. */
-  public Point at(Instant time) {
+  public LogPoint at(Instant time) {
     if (time.toEpochMilli() < log.expiredTime()) {
       throw new HistoryGoneException("the history of " + applied.name() + " has expired");
     }
@@ -91,13 +91,13 @@ public final class MirroredTable {
         position = Math.max(position, step.through());
       }
     }
-    return new Point(
+    return new LogPoint(
         position,
         timeline.lastSelfContained(position, applied.position()),
         ChronoUnit.MICROS.between(Instant.EPOCH, time));
   }
 
-  public TableChanges between(Point from, Point to) {
+  public TableChanges between(LogPoint from, LogPoint to) {
     if (log.expiredThrough() > from.position()) {
       throw new HistoryGoneException("the history of " + applied.name() + " has expired");
     }
@@ -115,7 +115,7 @@ public final class MirroredTable {
   }
 
   /** Returns weighted queries that add up to the difference. */
-  private List<String> terms(Point from, Point to) {
+  private List<String> terms(LogPoint from, LogPoint to) {
     try {
       return stepwise(from, to);
     } catch (HistoryGoneException gone) {
@@ -123,7 +123,7 @@ public final class MirroredTable {
       String gap = timeline.gap(from.position(), to.position()).orElseThrow(() -> gone);
       List<String> terms = logged(List.of(), from, to, "true");
       try {
-        terms.add(Weighted.minus(replayed(to.position()), replayed(from.position())));
+        terms.add(WeightedQueries.minus(replayed(to.position()), replayed(from.position())));
       } catch (HistoryGoneException unknown) {
         throw lacks(gap);
       }
@@ -136,7 +136,7 @@ public final class MirroredTable {
         "the log lacks some history of " + applied.name() + ", because " + reason);
   }
 
-  private List<String> stepwise(Point from, Point to) {
+  private List<String> stepwise(LogPoint from, LogPoint to) {
     List<String> terms = new ArrayList<>();
     List<Slice> slices = new ArrayList<>();
     List<Step> recorded = new ArrayList<>();
@@ -158,7 +158,7 @@ public final class MirroredTable {
     if (timeline.selfContained(after, through)) {
       slices.addAll(timeline.changes(after, through));
     } else {
-      terms.add(Weighted.minus(replayed(through), replayed(after)));
+      terms.add(WeightedQueries.minus(replayed(through), replayed(after)));
     }
   }
 
@@ -175,35 +175,35 @@ public final class MirroredTable {
   }
 
   /** Returns the rows of change files, corrected for points that lie within an entry. */
-  private List<String> logged(List<Slice> slices, Point from, Point to, String condition) {
+  private List<String> logged(List<Slice> slices, LogPoint from, LogPoint to, String condition) {
     List<String> terms = new ArrayList<>();
     if (!slices.isEmpty()) {
       terms.add(rows.weighted(slices, condition));
     }
-    committedBy(from, condition).map(Weighted::negated).ifPresent(terms::add);
+    committedBy(from, condition).map(WeightedQueries::negated).ifPresent(terms::add);
     committedBy(to, condition).ifPresent(terms::add);
     return terms;
   }
 
-  private Optional<String> committedBy(Point point, String condition) {
+  private Optional<String> committedBy(LogPoint point, String condition) {
     List<Slice> slices = timeline.changes(point.position(), point.through());
     return slices.isEmpty()
         ? Optional.empty()
         : Optional.of(rows.weighted(slices, condition + " AND " + isCommittedBy(point)));
   }
 
-  private static String isCommittedBy(Point point) {
+  private static String isCommittedBy(LogPoint point) {
     Instant time = Instant.EPOCH.plus(point.timeMicros(), ChronoUnit.MICROS);
     return "f._commit_time <= " + DuckDbConnection.literal(time);
   }
 
   private final class Range implements TableChanges {
-    private final Point from;
-    private final Point to;
+    private final LogPoint from;
+    private final LogPoint to;
     private final List<Slice> changes;
     private @Nullable String net;
 
-    Range(Point from, Point to) {
+    Range(LogPoint from, LogPoint to) {
       this.from = from;
       this.to = to;
       this.changes = timeline.changes(from.position(), to.position());
@@ -234,18 +234,18 @@ public final class MirroredTable {
     @Override
     public Optional<String> inserts() {
       List<String> terms = logged(changes, from, to, INSERTED);
-      Point start = from;
+      LogPoint start = from;
       for (Step step : steps) {
         if (step.after() >= start.position()
             && step.through() < to.position()
             && timeline.missesRows(step.after(), step.through())) {
-          Point end = Point.at(step.through());
+          LogPoint end = LogPoint.at(step.through());
           new Range(start, end).foundBySnapshots().ifPresent(terms::add);
           start = end;
         }
       }
       new Range(start, to).foundBySnapshots().ifPresent(terms::add);
-      return terms.isEmpty() ? Optional.empty() : Optional.of(Weighted.sum(terms));
+      return terms.isEmpty() ? Optional.empty() : Optional.of(WeightedQueries.sum(terms));
     }
 
     /** Returns the new rows that the change log missed. */
@@ -257,15 +257,16 @@ public final class MirroredTable {
       return net()
           .map(
               all ->
-                  Weighted.newBeyond(
-                      all, known.isEmpty() ? Weighted.none(all) : Weighted.sum(known)));
+                  WeightedQueries.newBeyond(
+                      all,
+                      known.isEmpty() ? WeightedQueries.none(all) : WeightedQueries.sum(known)));
     }
 
     @Override
     public String contents() {
       String current = rows.current(db.qualified(applied.name()));
       List<String> later = terms(to, now());
-      return later.isEmpty() ? current : Weighted.minus(current, Weighted.sum(later));
+      return later.isEmpty() ? current : WeightedQueries.minus(current, WeightedQueries.sum(later));
     }
 
     private Optional<String> net() {
@@ -274,7 +275,7 @@ public final class MirroredTable {
         if (terms.isEmpty()) {
           return Optional.empty();
         }
-        net = "FROM " + db.temporaryTable(Weighted.net(fields, Weighted.sum(terms)));
+        net = "FROM " + db.temporaryTable(WeightedQueries.net(fields, WeightedQueries.sum(terms)));
       }
       return Optional.of(net);
     }

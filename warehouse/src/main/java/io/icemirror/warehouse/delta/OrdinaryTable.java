@@ -66,7 +66,10 @@ public final class OrdinaryTable implements TableChanges {
       return loaded();
     }
     if (net == null) {
-      net = "FROM " + db.temporaryTable(Weighted.net(fields, Weighted.minus(contents(), old())));
+      net =
+          "FROM "
+              + db.temporaryTable(
+                  WeightedQueries.net(fields, WeightedQueries.minus(contents(), old())));
     }
     return db.hasRows(net) ? Optional.of(net) : Optional.empty();
   }
@@ -78,18 +81,19 @@ public final class OrdinaryTable implements TableChanges {
     if (difference.isEmpty()) {
       return loaded;
     }
-    String known = loaded.orElse(Weighted.none(difference.get()));
-    return Optional.of(Weighted.plus(known, Weighted.newBeyond(difference.get(), known)));
+    String known = loaded.orElse(WeightedQueries.none(difference.get()));
+    return Optional.of(
+        WeightedQueries.plus(known, WeightedQueries.newBeyond(difference.get(), known)));
   }
 
   @Override
   public String contents() {
-    return Weighted.of(fields, key(), "1", current);
+    return WeightedQueries.of(fields, key(), "1", current);
   }
 
   /**
-   * Returns what brings the copy to the table as it is now. It may run later in the transaction,
-   * when the table itself has changed again.
+   * Returns the action that makes the kept copy equal to the table as it is now. It may run later
+   * in the transaction, when the table itself has changed again.
    */
   public Runnable catchUp() {
     Optional<String> difference = copy == null ? Optional.empty() : difference();
@@ -97,12 +101,13 @@ public final class OrdinaryTable implements TableChanges {
     if (difference.isEmpty() && !reshaped) {
       return () -> {};
     }
-    String changes = difference.orElse(Weighted.none(old()));
+    String changes = difference.orElse(WeightedQueries.none(old()));
     String statement =
-        reshaped || db.hasRows("FROM (" + changes + ") WHERE " + Weighted.WEIGHT + " < 0")
+        reshaped || db.hasRows("FROM (" + changes + ") WHERE " + WeightedQueries.WEIGHT + " < 0")
             ? "CREATE OR REPLACE TABLE %s AS %s"
-                .formatted(copy, Weighted.plain(fields, Weighted.plus(old(), changes)))
-            : "INSERT INTO " + copy + " " + Weighted.plain(fields, changes);
+                .formatted(
+                    copy, WeightedQueries.plain(fields, WeightedQueries.plus(old(), changes)))
+            : "INSERT INTO " + copy + " " + WeightedQueries.plain(fields, changes);
     return () -> db.execute(statement);
   }
 
@@ -121,7 +126,7 @@ public final class OrdinaryTable implements TableChanges {
   }
 
   private String old() {
-    return Weighted.of(fields, key(), "1", copiedRows());
+    return WeightedQueries.of(fields, key(), "1", copiedRows());
   }
 
   private String copiedRows() {
@@ -129,14 +134,14 @@ public final class OrdinaryTable implements TableChanges {
     for (RelationColumn field : fields) {
       String value =
           RelationColumn.named(copiedFields, field.name())
-              .map(old -> Weighted.converted("c." + old.quoted(), old.type(), field.type()))
+              .map(old -> WeightedQueries.converted("c." + old.quoted(), old.type(), field.type()))
               .orElse("NULL");
       items.add("CAST(%s AS %s) AS %s".formatted(value, field.type(), field.quoted()));
     }
     return items.toString();
   }
 
-  /** Most models have no declared key, yet their consumers merge on the leading columns. */
+  /** Guesses a key if none is declared, since consumers merge on a table's leading columns. */
   private List<RelationColumn> key() {
     if (key == null) {
       key = primaryKey();
@@ -153,7 +158,9 @@ public final class OrdinaryTable implements TableChanges {
     return key;
   }
 
-  /** An added column makes no row a new one. */
+  /**
+   * Returns the columns that the table and its copy share, so that adding a column changes no row.
+   */
   private List<RelationColumn> sharedFields() {
     List<RelationColumn> shared =
         fields.stream()
@@ -165,7 +172,7 @@ public final class OrdinaryTable implements TableChanges {
   private boolean isUnique(List<RelationColumn> columns, String rows) {
     return !db.hasRows(
         "SELECT 1 FROM (%s) GROUP BY %s HAVING count(*) > 1"
-            .formatted(rows, Weighted.names(columns)));
+            .formatted(rows, WeightedQueries.names(columns)));
   }
 
   private List<RelationColumn> primaryKey() {

@@ -57,22 +57,23 @@ final class QueryRules {
         refuseIf(!kind.equals("INNER"), kind + " JOIN");
       }
       case "TABLE_FUNCTION" ->
-          throw new Unsupported(
+          throw new UnsupportedConstruct(
               "the table function " + source.path("function").path("function_name").asText());
-      case "EXPRESSION_LIST" -> throw new Unsupported("VALUES");
-      default -> throw new Unsupported(type.replace("_REF", ""));
+      case "EXPRESSION_LIST" -> throw new UnsupportedConstruct("VALUES");
+      default -> throw new UnsupportedConstruct(type.replace("_REF", ""));
     }
   }
 
   static void checkExpression(JsonNode expression) {
     switch (expression.path("class").asText()) {
-      case "SUBQUERY" -> throw new Unsupported("a subquery outside FROM");
+      case "SUBQUERY" -> throw new UnsupportedConstruct("a subquery outside FROM");
       case "WINDOW" ->
-          throw new Unsupported("the window function " + expression.path("function_name").asText());
-      case "POSITIONAL_REFERENCE" -> throw new Unsupported("a positional reference (#n)");
+          throw new UnsupportedConstruct(
+              "the window function " + expression.path("function_name").asText());
+      case "POSITIONAL_REFERENCE" -> throw new UnsupportedConstruct("a positional reference (#n)");
       case "STAR" -> refuseIf(expression.hasNonNull("expr"), "COLUMNS with a pattern");
       case "COLUMN_REF" -> {
-        String name = String.join(".", Ast.texts(expression.get("column_names")));
+        String name = String.join(".", QueryAst.texts(expression.get("column_names")));
         refuseIf(CLOCKS.contains(name.toLowerCase(Locale.ROOT)), unstable(name));
       }
       default -> {}
@@ -127,8 +128,8 @@ final class QueryRules {
               && !name.equals("error"),
           unstable(written));
       if (overload.body() != null) {
-        Ast.eachExpression(
-            Ast.parse(db, "SELECT " + overload.body()),
+        QueryAst.eachExpression(
+            QueryAst.parse(db, "SELECT " + overload.body()),
             expression -> {
               if (!overload.builtIn()) {
                 checkExpression(expression);
@@ -148,7 +149,7 @@ final class QueryRules {
 
   private static void refuseIf(boolean found, String construct) {
     if (found) {
-      throw new Unsupported(construct);
+      throw new UnsupportedConstruct(construct);
     }
   }
 }

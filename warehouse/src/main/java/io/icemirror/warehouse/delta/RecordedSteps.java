@@ -47,14 +47,14 @@ public final class RecordedSteps {
     if (before == null || step.delta().isEmpty() || step.after().kind() == TableKind.APPENDED) {
       return false;
     }
-    // Compaction can merge whole rows with partial ones, so none of such a table's are relied on.
+    // Compaction can merge whole rows with partial ones, so no row of such a table is relied on.
     return !before.shape().wholeRows()
         || !step.after().shape().wholeRows()
         || !new EventRange(log.table(step.id()))
             .selfContained(before.position(), step.after().position());
   }
 
-  /** Sets the old rows aside, and returns what saves the difference once the step is written. */
+  /** Sets the old rows aside, and returns the action that saves the difference after the step. */
   public Runnable begin(LogSql sql, LogState log, TableStep step) {
     AppliedTable before = Objects.requireNonNull(step.before());
     AppliedTable after = step.after();
@@ -69,19 +69,19 @@ public final class RecordedSteps {
       LogRows rows = new LogRows(sql, step.id(), after.shape(), fields, fields.subList(0, 1));
       int version = after.shape().version();
       String difference =
-          Weighted.minus(
+          WeightedQueries.minus(
               rows.saved(affectedRows(sql, step, after), version),
               rows.saved("FROM " + old, before.shape().version()));
       String saved =
           "SELECT %s, %s, CAST(%s AS BIGINT) AS %s FROM (%s)"
               .formatted(
                   physical,
-                  Weighted.WEIGHT,
+                  WeightedQueries.WEIGHT,
                   after.position(),
                   POSITION,
-                  Weighted.net(fields, difference));
+                  WeightedQueries.net(fields, difference));
       String table = rowsTable(step.id(), version);
-      db.execute("CREATE TABLE IF NOT EXISTS " + table + " AS " + Weighted.none(saved));
+      db.execute("CREATE TABLE IF NOT EXISTS " + table + " AS " + WeightedQueries.none(saved));
       db.execute("INSERT INTO " + table + " " + saved);
       db.createOwn(
           STEPS,
@@ -166,7 +166,7 @@ public final class RecordedSteps {
                     "t." + DuckDbConnection.quote(column.name()) + " AS " + column.physicalName())
             .collect(Collectors.joining(", "));
     return "SELECT %s, 1 AS %s FROM %s t%s"
-        .formatted(items, Weighted.WEIGHT, db.qualified(table.name()), narrowing(sql, step));
+        .formatted(items, WeightedQueries.WEIGHT, db.qualified(table.name()), narrowing(sql, step));
   }
 
   private static String narrowing(LogSql sql, TableStep step) {

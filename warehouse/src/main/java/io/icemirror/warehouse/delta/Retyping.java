@@ -36,12 +36,12 @@ record Retyping(Dialect dialect, TableShape shape) {
     }
     String type = dialect.type(first.type());
     if (first.id() == column.id()) {
-      return Weighted.text(value, type);
+      return WeightedQueries.text(value, type);
     }
     String text = text(value, column.type());
     String narrow = tried(text, value, first.type());
     return "CASE WHEN %s = %s THEN %s ELSE %2$s END"
-        .formatted(text(narrow, first.type()), text, Weighted.text(narrow, type));
+        .formatted(text(narrow, first.type()), text, WeightedQueries.text(narrow, type));
   }
 
   /** DuckDB reads neither Postgres's place for the era nor all its intervals by a plain cast. */
@@ -57,12 +57,12 @@ record Retyping(Dialect dialect, TableShape shape) {
     if (from.equals(ValueType.of(Kind.STRING))
         && !to.list()
         && (to.kind() == Kind.INTERVAL || to.kind() == Kind.DECIMAL)) {
-      // Neither comes back from DuckDB as the text that Postgres gave it.
+      // DuckDB does not print values of these types as Postgres did.
       String parsed = tried(value, value, to);
       String trimmed = "regexp_replace(" + value + ", '(\\.\\d*[1-9])0+$|\\.0+$', '\\1')";
       return "CASE WHEN %s = %s THEN %s END".formatted(text(parsed, to), trimmed, parsed);
     }
-    return Weighted.converted(value, dialect.type(from), dialect.type(to));
+    return WeightedQueries.converted(value, dialect.type(from), dialect.type(to));
   }
 
   private String text(String value, ValueType type) {

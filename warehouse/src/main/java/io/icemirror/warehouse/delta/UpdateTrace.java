@@ -52,6 +52,6 @@ final class UpdateTrace {
 
   /** Takes a net difference, and the changes behind it as {@link LogRows#ordered} gives them. */
   static String paired(String difference, String changes) {
-    return RELABELLED.formatted(Weighted.units(difference), BECAME.formatted(changes));
+    return RELABELLED.formatted(WeightedQueries.units(difference), BECAME.formatted(changes));
   }
 }

@@ -8,9 +8,9 @@ import io.icemirror.duckdb.engine.DuckDbConnection;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.lex.TokenCursor;
-import io.icemirror.warehouse.catalog.NameResolver;
 import io.icemirror.warehouse.catalog.Relation;
-import io.icemirror.warehouse.delta.Node.Input;
+import io.icemirror.warehouse.catalog.RelationLookup;
+import io.icemirror.warehouse.delta.QueryNode.Input;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -29,20 +29,21 @@ import java.util.stream.Stream;
 /** Takes a view apart, down to its tables, and makes each SELECT carry ids and weights along. */
 final class ViewParser {
   /** What a view's or a CTE's query can name. */
-  private record Scope(String schema, Map<String, Supplier<Node>> ctes) {}
+  private record Scope(String schema, Map<String, Supplier<QueryNode>> ctes) {}
 
   private final DuckDbConnection db;
-  private final NameResolver names;
+  private final RelationLookup names;
   private final List<TableName> tables = new ArrayList<>();
   private final List<String> terms = new ArrayList<>();
   private final Set<String> functions = new LinkedHashSet<>();
   private final Deque<TableName> openViews = new ArrayDeque<>();
-  private final List<Map.Entry<Node.Select, Set<String>>> aliasesUsedAsValues = new ArrayList<>();
+  private final List<Map.Entry<QueryNode.Select, Set<String>>> aliasesUsedAsValues =
+      new ArrayList<>();
   private int inputs;
 
   ViewParser(DuckDbConnection db) {
     this.db = db;
-    this.names = new NameResolver(db);
+    this.names = new RelationLookup(db);
   }
 
   List<TableName> tables() {
@@ -59,7 +60,7 @@ final class ViewParser {
   }
 
   /** Returns the names that are either a column or a whole row; only binding can tell. */
-  List<Map.Entry<Node.Select, Set<String>>> aliasesUsedAsValues() {
+  List<Map.Entry<QueryNode.Select, Set<String>>> aliasesUsedAsValues() {
     return aliasesUsedAsValues;
   }
 
@@ -68,23 +69,23 @@ final class ViewParser {
     return Optional.ofNullable(openViews.peek());
   }
 
-  Node relation(Relation relation) {
+  QueryNode relation(Relation relation) {
     TableName name = relation.name();
     String sql = relation.viewSql();
     if (sql == null) {
       if (!tables.contains(name)) {
         tables.add(name);
       }
-      return new Node.Table(tables.indexOf(name));
+      return new QueryNode.Table(tables.indexOf(name));
     }
     if (name.table().endsWith(TableName.LIVE) || name.table().endsWith(TableName.CHANGES)) {
-      throw new Unsupported("the mirror's view " + name + " (use its table)");
+      throw new UnsupportedConstruct("the mirror's view " + name + " (use its table)");
     }
     if (sql.contains(ChangeQuery.STREAM_VARIABLE)) {
-      throw new Unsupported("the stream " + name);
+      throw new UnsupportedConstruct("the stream " + name);
     }
     if (openViews.contains(name)) {
-      throw new Unsupported("a view that reads itself");
+      throw new UnsupportedConstruct("a view that reads itself");
     }
     TokenCursor in = new TokenCursor(SqlText.of(sql), Syntax.DUCKDB);
     in.until("a view", token -> token.isAny("(", "AS"));
@@ -97,49 +98,49 @@ final class ViewParser {
     String query = in.rest("a query").text();
 
     openViews.push(name);
-    Node node = query(Ast.parse(db, query), new Scope(name.schema(), Map.of()));
+    QueryNode node = query(QueryAst.parse(db, query), new Scope(name.schema(), Map.of()));
     openViews.pop();
     return renamed(node, columns);
   }
 
-  private Node query(ObjectNode query, Scope outer) {
+  private QueryNode query(ObjectNode query, Scope outer) {
     QueryRules.checkClauses(query);
     Scope scope = outer;
     for (JsonNode cte : query.path("cte_map").path("map")) {
       Scope visible = scope;
       JsonNode definition = cte.get("value");
-      Map<String, Supplier<Node>> ctes = new HashMap<>(scope.ctes());
+      Map<String, Supplier<QueryNode>> ctes = new HashMap<>(scope.ctes());
       ctes.put(
           cte.get("key").asText().toLowerCase(Locale.ROOT),
           () ->
               renamed(
                   query(definition.get("query").get("node").deepCopy(), visible),
-                  Ast.texts(definition.path("aliases"))));
+                  QueryAst.texts(definition.path("aliases"))));
       scope = new Scope(outer.schema(), ctes);
     }
     query.putObject("cte_map").putArray("map");
     return switch (query.get("type").asText()) {
       case "SELECT_NODE" -> select(query, scope);
       case "SET_OPERATION_NODE" ->
-          new Node.Union(
+          new QueryNode.Union(
               List.of(
                   query((ObjectNode) query.get("left"), scope),
                   query((ObjectNode) query.get("right"), scope)),
               query.get("setop_type").asText().equals("UNION_BY_NAME"));
-      default -> throw new Unsupported(query.get("type").asText());
+      default -> throw new UnsupportedConstruct(query.get("type").asText());
     };
   }
 
-  private Node select(ObjectNode query, Scope scope) {
+  private QueryNode select(ObjectNode query, Scope scope) {
     List<Input> from = new ArrayList<>();
     Map<List<String>, String> qualifiers = new HashMap<>();
     source((ObjectNode) query.get("from_table"), scope, from, qualifiers);
     Set<String> ambiguous = new HashSet<>();
-    Ast.eachExpression(
+    QueryAst.eachExpression(
         query,
         expression -> {
           QueryRules.checkExpression(expression);
-          terms.add(Ast.describe(expression));
+          terms.add(QueryAst.describe(expression));
           switch (expression.get("class").asText()) {
             case "STAR" -> hideFromStar(expression, from);
             case "COLUMN_REF" -> requalify(expression, qualifiers, from, ambiguous);
@@ -153,13 +154,15 @@ final class ViewParser {
         "SELECT %s AS %s, %s AS %s"
             .formatted(
                 from.size() == 1 ? ids : "CAST([" + ids + "] AS VARCHAR)",
-                Weighted.ID,
+                WeightedQueries.ID,
                 from.isEmpty()
                     ? "1"
                     : from.stream().map(Input::weight).collect(Collectors.joining(" * ")),
-                Weighted.WEIGHT);
-    query.withArray("select_list").addAll((ArrayNode) Ast.parse(db, carried).get("select_list"));
-    Node.Select select = new Node.Select(query, from);
+                WeightedQueries.WEIGHT);
+    query
+        .withArray("select_list")
+        .addAll((ArrayNode) QueryAst.parse(db, carried).get("select_list"));
+    QueryNode.Select select = new QueryNode.Select(query, from);
     if (!ambiguous.isEmpty()) {
       aliasesUsedAsValues.add(Map.entry(select, ambiguous));
     }
@@ -177,7 +180,7 @@ final class ViewParser {
       if (source.get("ref_type").asText().equals("CROSS")) {
         // DuckDB prints a cross join as a comma, which binds less tightly than the joins around it.
         source.put("ref_type", "REGULAR");
-        source.set("condition", Ast.parse(db, "SELECT true").get("select_list").get(0));
+        source.set("condition", QueryAst.parse(db, "SELECT true").get("select_list").get(0));
       }
       return;
     }
@@ -185,7 +188,7 @@ final class ViewParser {
       return;
     }
     String alias = source.path("alias").asText();
-    Node node;
+    QueryNode node;
     if (type.equals("SUBQUERY")) {
       node = query((ObjectNode) source.get("subquery").get("node"), scope);
       alias = alias.isEmpty() ? unusedAlias("unnamed_subquery", from) : alias;
@@ -197,7 +200,7 @@ final class ViewParser {
               .toList();
       boolean unnamed = alias.isEmpty();
       alias = unnamed ? unusedAlias(name.get(name.size() - 1), from) : alias;
-      Supplier<Node> cte = name.size() == 1 ? scope.ctes().get(lower(name).get(0)) : null;
+      Supplier<QueryNode> cte = name.size() == 1 ? scope.ctes().get(lower(name).get(0)) : null;
       if (cte != null) {
         node = cte.get();
       } else {
@@ -206,7 +209,7 @@ final class ViewParser {
                 .findFrom(scope.schema(), name)
                 .orElseThrow(
                     () ->
-                        new Unsupported(
+                        new UnsupportedConstruct(
                             String.join(".", name) + ", which is not a table of the target"));
         node = relation(relation);
         if (unnamed) {
@@ -217,7 +220,7 @@ final class ViewParser {
         }
       }
     }
-    node = renamed(node, Ast.texts(source.path("column_name_alias")));
+    node = renamed(node, QueryAst.texts(source.path("column_name_alias")));
     source.removeAll().put("type", "BASE_TABLE").put("alias", alias);
     from.add(new Input(node, source, ++inputs));
   }
@@ -243,7 +246,7 @@ final class ViewParser {
       Map<List<String>, String> qualifiers,
       List<Input> from,
       Set<String> ambiguous) {
-    List<String> parts = Ast.texts(column.get("column_names"));
+    List<String> parts = QueryAst.texts(column.get("column_names"));
     if (parts.size() == 1
         && from.stream().anyMatch(i -> i.alias().equalsIgnoreCase(parts.get(0)))) {
       ambiguous.add(parts.get(0));
@@ -262,7 +265,7 @@ final class ViewParser {
     return parts.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList();
   }
 
-  private static Node renamed(Node node, List<String> columns) {
-    return columns.isEmpty() ? node : new Node.Renamed(node, columns);
+  private static QueryNode renamed(QueryNode node, List<String> columns) {
+    return columns.isEmpty() ? node : new QueryNode.Renamed(node, columns);
   }
 }

@@ -35,7 +35,10 @@ public final class UserConstraints {
     this.notices = notices;
   }
 
-  /** Removes the least that may have caused a failure, and returns whether there was anything. */
+  /**
+   * Removes the fewest constraints that may have caused a failure, and tells whether there were
+   * any.
+   */
   public boolean relax(TableName table, String failure) {
     List<String> key = columns(table, "PRIMARY KEY");
     List<String> required = new ArrayList<>(columns(table, "NOT NULL"));
@@ -89,7 +92,9 @@ public final class UserConstraints {
     db.execute("INSERT INTO " + relation + " FROM " + copy);
   }
 
-  /** A table cannot be dropped while another refers to it, so those are made again too. */
+  /**
+   * A table cannot be dropped while others refer to it, so the referring tables are made again too.
+   */
   private void dropForeignKeys(TableName mirrored) {
     Set<TableName> ordered = new LinkedHashSet<>();
     referring(mirrored).forEach(table -> addAfterReferrers(table, ordered));
@@ -106,7 +111,10 @@ public final class UserConstraints {
     ordered.add(table);
   }
 
-  /** Copies a table's rows, and returns what makes it again without its keys to the other. */
+  /**
+   * Copies a table's rows, and returns the statements that make the table again without its foreign
+   * keys to {@code unreferenced}.
+   */
   private List<String> rebuilding(TableName table, TableName unreferenced) {
     String definition = texts("sql", "duckdb_tables()", "true", table).get(0);
     StringJoiner kept = new StringJoiner(", ");

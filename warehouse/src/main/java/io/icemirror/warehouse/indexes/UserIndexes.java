@@ -12,7 +12,7 @@ import io.icemirror.sql.lex.Lexer;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.lex.Token;
-import io.icemirror.warehouse.catalog.Records;
+import io.icemirror.warehouse.catalog.RecordTable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -56,13 +56,13 @@ public final class UserIndexes {
   private final DuckDbConnection db;
   private final Notices notices;
   private final ApplyMemory memory;
-  private final Records<Saved> saved;
+  private final RecordTable<Saved> saved;
 
   public UserIndexes(DuckDbConnection db, Notices notices, ApplyMemory memory) {
     this.db = db;
     this.notices = notices;
     this.memory = memory;
-    this.saved = new Records<>(db, "saved_indexes", FORMAT, Saved.class);
+    this.saved = new RecordTable<>(db, "saved_indexes", FORMAT, Saved.class);
   }
 
   /**
@@ -95,7 +95,7 @@ public final class UserIndexes {
                 + UserConstraints.OF_TABLE,
             row ->
                 new Saved(
-                    Records.newId(),
+                    RecordTable.newId(),
                     table.id(),
                     table.name(),
                     row.getString(1),

@@ -1,54 +1,74 @@
 package io.icemirror.warehouse.script;
 
 import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.sql.catalog.SearchPath;
+import io.icemirror.sql.error.SqlError;
+import io.icemirror.sql.grammar.QualifiedName;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Token;
-import io.icemirror.warehouse.catalog.NameResolver;
+import io.icemirror.sql.session.SqlSession;
 import io.icemirror.warehouse.catalog.Relation;
+import io.icemirror.warehouse.catalog.RelationLookup;
 import io.icemirror.warehouse.delta.MirrorAccess;
 import io.icemirror.warehouse.streams.PastClause;
-import io.icemirror.warehouse.streams.StreamReads;
+import io.icemirror.warehouse.streams.StreamReadings;
+import io.icemirror.warehouse.streams.StreamScope;
 import io.icemirror.warehouse.tasks.TaskHistory;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Gives the phrases of one statement their meaning, in its transaction. */
-final class DatabaseLookups implements Translator.Lookups {
+final class DatabaseLookups implements Translator.Lookups, StreamScope {
   private final DuckDbConnection db;
   private final MirrorAccess mirror;
-  private final StreamReads reads;
-  private final Map<String, String> variables;
-  private final Effect effect;
+  private final StreamReadings reads;
+  private final SqlSession session;
+  private final StreamEffect effect;
   private final boolean storesStreams;
   private final StringBuilder answers = new StringBuilder();
 
   DatabaseLookups(
       DuckDbConnection db,
       MirrorAccess mirror,
-      StreamReads reads,
-      Map<String, String> variables,
-      Effect effect) {
+      StreamReadings reads,
+      SqlSession session,
+      StreamEffect effect) {
     this.db = db;
     this.mirror = mirror;
     this.reads = reads;
-    this.variables = variables;
+    this.session = session;
     this.effect = effect;
     this.storesStreams = db.inTransaction() || effect.consumes();
   }
 
-  String translate(SqlText expression) {
+  @Override
+  public DuckDbConnection db() {
+    return db;
+  }
+
+  @Override
+  public MirrorAccess mirror() {
+    return mirror;
+  }
+
+  @Override
+  public SearchPath searchPath() {
+    return session.searchPath();
+  }
+
+  @Override
+  public String translate(SqlText expression) {
     return Translator.translate(expression, this).text();
   }
 
   @Override
   public Optional<String> variable(Token name) {
-    if (effect == Effect.PREPARES) {
+    if (effect == StreamEffect.PREPARES) {
       return Optional.empty();
     }
-    String value = variables.get(name.upper());
+    String value = session.variables().get(name.upper());
     if (value == null) {
-      throw DuckDbConnection.refusal(
+      throw SqlError.DOES_NOT_EXIST.because(
           "Session variable %s does not exist (line %d, column %d). SET it in the same script."
               .formatted(name.text(), name.line(), name.column()));
     }
@@ -57,16 +77,15 @@ final class DatabaseLookups implements Translator.Lookups {
 
   @Override
   public Optional<String> past(List<Token> table, PastClause clause) {
-    List<String> name = NameResolver.of(table);
-    Optional<Relation> relation = new NameResolver(db).find(name);
+    QualifiedName name = QualifiedName.of(table);
+    Optional<Relation> relation = new RelationLookup(db).find(name.parts());
     if (relation.isEmpty() && clause.changes()) {
-      throw DuckDbConnection.refusal(
-          "The target has no table or view " + String.join(".", name) + ".");
+      throw SqlError.DOES_NOT_EXIST.because("The target has no table or view " + name + ".");
     }
     if (relation.isPresent()) {
       refuseToKeep(table.get(0), clause.changes() ? "CHANGES" : "AT");
     }
-    return relation.map(found -> clause.read(db, mirror, found, this::translate));
+    return relation.map(found -> clause.read(this, found));
   }
 
   @Override
@@ -74,7 +93,10 @@ final class DatabaseLookups implements Translator.Lookups {
     refuseToKeep(function, function.upper());
     String name = db.text("SELECT coalesce(CAST((" + argument + ") AS VARCHAR), 'NULL')");
     answers.append(
-        " WHEN " + DuckDbConnection.literal(name) + " THEN " + reads.hasData(name, storesStreams));
+        " WHEN "
+            + DuckDbConnection.literal(name)
+            + " THEN "
+            + reads.hasData(searchPath(), name, storesStreams));
     // As a macro, the call keeps its text, and so the result keeps its column's name.
     db.execute(
         "CREATE OR REPLACE TEMP MACRO system$stream_has_data(s) AS CASE s" + answers + " END");
@@ -86,9 +108,9 @@ final class DatabaseLookups implements Translator.Lookups {
     return DuckDbConnection.SCHEMA + ".task_history";
   }
 
-  /** These phrases are worked out once, so a query that is kept would go on showing the same. */
+  /** These phrases are worked out once, so a stored query would show the same rows for ever. */
   private void refuseToKeep(Token at, String phrase) {
-    if (effect == Effect.DEFINES || effect == Effect.PREPARES) {
+    if (effect == StreamEffect.DEFINES || effect == StreamEffect.PREPARES) {
       throw at.unsupported(phrase + " in a view, a macro or a prepared statement");
     }
   }

@@ -115,7 +115,7 @@ final class Translator {
       return skip(3, first.text());
     } else if (in.at("DATEADD", "(") && DateAdd.isPart(in.peek(2)) && in.peek(3).is(",")) {
       return dateAdd();
-    } else if (Phrases.isSystemFunction(first) && in.peek(1).is("(")) {
+    } else if (SnowflakePhrases.isSystemFunction(first) && in.peek(1).is("(")) {
       return systemFunction();
     } else if (in.at("TABLE", "(", "INFORMATION_SCHEMA", ".", "TASK_HISTORY", "(")) {
       return taskHistory();
@@ -239,7 +239,7 @@ final class Translator {
   private boolean isCreateTable() {
     return depth == 0
         && new TokenCursor(source, Syntax.DUCKDB).at("CREATE")
-        && Effect.of(source).consumes();
+        && StreamEffect.of(source).consumes();
   }
 
   private String argument(String what) {

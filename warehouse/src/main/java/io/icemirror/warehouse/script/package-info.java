@@ -1,8 +1,9 @@
 /**
- * Runs users' statements on DuckDB, with Snowflake's spelling of streams, time travel and tasks.
+ * Runs on DuckDB the statements that no handler takes, with Snowflake's spelling of variables, time
+ * travel and the functions of streams and tasks.
  *
  * <p>A statement that has none of those phrases goes to DuckDB as it was written, after one pass of
- * the lexer. Nothing else of this package, and nothing of the log, is loaded for it.
+ * the lexer. Neither the translator nor the log is loaded for it.
  */
 @NullMarked
 package io.icemirror.warehouse.script;

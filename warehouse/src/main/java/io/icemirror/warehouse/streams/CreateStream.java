@@ -1,25 +1,21 @@
 package io.icemirror.warehouse.streams;
 
+import io.icemirror.sql.grammar.Options;
+import io.icemirror.sql.grammar.QualifiedName;
 import io.icemirror.sql.lex.TokenCursor;
-import io.icemirror.warehouse.catalog.Creation;
-import io.icemirror.warehouse.catalog.NameResolver;
 import io.icemirror.warehouse.streams.StoredStream.Mode;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A CREATE STREAM statement. */
+/** What follows the name in CREATE STREAM. */
 record CreateStream(
-    Creation creation,
     boolean onView,
-    List<String> source,
+    QualifiedName source,
     @Nullable TimeClause at,
     Mode mode,
     boolean initialRows,
     String comment) {
 
   static CreateStream parse(TokenCursor in) {
-    Creation creation = Creation.parse(in, "STREAM");
-    refuseUnsupported(in);
     in.expect("ON");
     if (in.peek().isAny("STAGE", "EXTERNAL", "DYNAMIC", "EVENT", "ICEBERG", "MATERIALIZED")) {
       String kind = in.peek().upper() + (in.at("STAGE") ? "" : " " + in.peek(1).upper());
@@ -29,40 +25,38 @@ record CreateStream(
       throw in.expected("TABLE or VIEW");
     }
     boolean onView = in.next().is("VIEW");
-    List<String> source = NameResolver.of(in.qualifiedName(onView ? "a view" : "a table"));
+    QualifiedName source = QualifiedName.read(in, onView ? "a view" : "a table");
+    StreamOptions options = new StreamOptions();
+    options.read(in);
     TimeClause at = null;
-    Mode mode = Mode.DEFAULT;
-    boolean initialRows = false;
-    String comment = "";
-    while (!in.atEnd() && !in.at(";")) {
-      refuseUnsupported(in);
-      if (at == null && in.peek().isAny("AT", "BEFORE")) {
-        at = TimeClause.parse(in);
-      } else if (in.peek().isAny("APPEND_ONLY", "INSERT_ONLY")) {
-        Mode named = Mode.valueOf(in.next().upper());
-        in.expect("=");
-        mode = in.bool() ? named : mode;
-      } else if (in.accept("SHOW_INITIAL_ROWS")) {
-        in.expect("=");
-        initialRows = in.bool();
-      } else if (in.accept("COMMENT")) {
-        in.expect("=");
-        comment = in.string("a string");
-      } else {
-        throw in.expected("AT, APPEND_ONLY, INSERT_ONLY, SHOW_INITIAL_ROWS or COMMENT");
-      }
+    if (in.peek().isAny("AT", "BEFORE")) {
+      at = TimeClause.parse(in);
       in.accept(",");
+      options.read(in);
     }
-    in.expectEnd();
-    return new CreateStream(creation, onView, source, at, mode, initialRows, comment);
+    return new CreateStream(onView, source, at, options.mode, options.initialRows, options.comment);
   }
 
-  private static void refuseUnsupported(TokenCursor in) {
-    if (in.at("COPY", "GRANTS")) {
-      throw in.peek().unsupported("COPY GRANTS");
-    }
-    if (in.at("TAG") || in.at("WITH", "TAG")) {
-      throw in.peek().unsupported("TAG");
+  /** The options, which may come on both sides of AT. */
+  private static final class StreamOptions {
+    private Mode mode = Mode.DEFAULT;
+    private boolean initialRows;
+    private String comment = "";
+
+    void read(TokenCursor in) {
+      Options.each(
+          in,
+          "AT, APPEND_ONLY, INSERT_ONLY, SHOW_INITIAL_ROWS or COMMENT",
+          token -> token.isAny("AT", "BEFORE"),
+          option -> {
+            switch (option.upper()) {
+              case "APPEND_ONLY", "INSERT_ONLY" ->
+                  mode = in.bool() ? Mode.valueOf(option.upper()) : mode;
+              case "SHOW_INITIAL_ROWS" -> initialRows = in.bool();
+              case "COMMENT" -> comment = in.string("a string");
+              default -> throw option.unsupported("The stream option " + option.upper());
+            }
+          });
     }
   }
 }

@@ -2,18 +2,16 @@ package io.icemirror.warehouse.streams;
 
 import io.icemirror.core.model.TableName;
 import io.icemirror.duckdb.engine.DuckDbConnection;
-import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.error.SqlError;
 import io.icemirror.sql.lex.TokenCursor;
 import io.icemirror.warehouse.catalog.Relation;
 import io.icemirror.warehouse.delta.ChangeQuery;
 import io.icemirror.warehouse.delta.HistoryGoneException;
-import io.icemirror.warehouse.delta.MirrorAccess;
 import io.icemirror.warehouse.delta.TableChanges;
-import io.icemirror.warehouse.streams.StoredStream.Mark;
 import io.icemirror.warehouse.streams.StoredStream.Mode;
+import io.icemirror.warehouse.streams.StoredStream.TableOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,24 +39,21 @@ public record PastClause(
   }
 
   /** Returns the name of a temporary view of the rows. */
-  public String read(
-      DuckDbConnection db,
-      MirrorAccess mirror,
-      Relation relation,
-      Function<SqlText, String> translate) {
-    Moment from = at.resolve(db, mirror, translate);
-    Moment to = end == null ? null : end.resolve(db, mirror, translate);
-    if (from instanceof Moment.Time first
-        && to instanceof Moment.Time last
+  public String read(StreamScope scope, Relation relation) {
+    DuckDbConnection db = scope.db();
+    PastMoment from = at.resolve(scope);
+    PastMoment to = end == null ? null : end.resolve(scope);
+    if (from instanceof PastMoment.Time first
+        && to instanceof PastMoment.Time last
         && last.time().isBefore(first.time())) {
-      throw DuckDbConnection.refusal("END is earlier than AT.");
+      throw SqlError.INVALID_ARGUMENT.because("END is earlier than AT.");
     }
     ChangeQuery plan = new ChangeQuery(db, relation);
-    Sources sources = new Sources(db, mirror);
+    SourceTables sources = new SourceTables(db, scope.mirror());
     try {
       List<TableChanges> tables = new ArrayList<>();
       for (TableName table : plan.tables()) {
-        Mark mark = sources.markAt(table, from);
+        TableOffset mark = sources.offsetAt(table, from);
         sources.requireCopyFor(mark, appendOnly ? Mode.APPEND_ONLY : Mode.DEFAULT);
         tables.add(sources.changes(mark, to));
       }
@@ -66,7 +61,7 @@ public record PastClause(
       return db.temporaryView(
           changes ? plan.changes(tables, appendOnly, false) : plan.contentsBefore(tables));
     } catch (HistoryGoneException gone) {
-      throw DuckDbConnection.refusal(
+      throw SqlError.HISTORY_GONE.because(
           "Cannot read the past of %s: %s.".formatted(relation.name(), gone.getMessage()));
     }
   }

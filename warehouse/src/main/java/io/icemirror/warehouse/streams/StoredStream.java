@@ -2,19 +2,19 @@ package io.icemirror.warehouse.streams;
 
 import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableName;
-import io.icemirror.warehouse.catalog.NameResolver;
-import io.icemirror.warehouse.delta.Point;
+import io.icemirror.sql.catalog.SearchPath;
+import io.icemirror.warehouse.delta.LogPoint;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
  * What the target keeps of a stream. Its name is that of its view.
  *
- * @param initialRows whether it is yet to give the rows that were there at its offset
- * @param fingerprint of the views between it and its tables
+ * @param initialRows whether the stream is yet to give the rows that existed at its offset
+ * @param fingerprint of the views between the stream and its tables
  * @param offsetTime when the offset was current, in milliseconds since 1970
  * @param held the log must keep all after this position; {@link Long#MAX_VALUE} if it needs none
- * @param marks the offset, for each table that it reads
+ * @param marks the offset in each table that the stream reads
  */
 record StoredStream(
     long id,
@@ -26,7 +26,7 @@ record StoredStream(
     long createdAt,
     long offsetTime,
     long held,
-    List<Mark> marks,
+    List<TableOffset> marks,
     String comment) {
   static final int FORMAT = 1;
 
@@ -42,7 +42,7 @@ record StoredStream(
    * @param table the table's id in the log; 0 if its log is not read
    * @param copy the id of the kept copy of its rows; 0 if there is none
    */
-  record Mark(TableName name, int table, Point point, long copy) {
+  record TableOffset(TableName name, int table, LogPoint point, long copy) {
     boolean mirrored() {
       return table != 0 && TableKind.of(table) == TableKind.MIRRORED;
     }
@@ -52,7 +52,7 @@ record StoredStream(
     return marks.stream().anyMatch(mark -> mark.table() != 0);
   }
 
-  StoredStream consumed(long time, long newHeld, List<Mark> newMarks) {
+  StoredStream consumed(long time, long newHeld, List<TableOffset> newMarks) {
     return new StoredStream(
         id, source, onView, fingerprint, mode, false, createdAt, time, newHeld, newMarks, comment);
   }
@@ -74,10 +74,11 @@ record StoredStream(
 
   /** Returns this stream after an ordinary table got a new name. */
   StoredStream following(TableName old, TableName renamed) {
-    UnaryOperator<TableName> follow = name -> NameResolver.same(name, old) ? renamed : name;
-    List<Mark> moved =
+    UnaryOperator<TableName> follow = name -> SearchPath.sameName(name, old) ? renamed : name;
+    List<TableOffset> moved =
         marks.stream()
-            .map(mark -> new Mark(follow.apply(mark.name), mark.table, mark.point, mark.copy))
+            .map(
+                mark -> new TableOffset(follow.apply(mark.name), mark.table, mark.point, mark.copy))
             .toList();
     return new StoredStream(
         id,

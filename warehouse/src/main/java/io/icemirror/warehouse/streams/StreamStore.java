@@ -2,16 +2,16 @@ package io.icemirror.warehouse.streams;
 
 import io.icemirror.core.model.TableName;
 import io.icemirror.duckdb.engine.DuckDbConnection;
-import io.icemirror.warehouse.catalog.NameResolver;
-import io.icemirror.warehouse.catalog.Records;
+import io.icemirror.sql.catalog.SearchPath;
+import io.icemirror.sql.grammar.QualifiedName;
+import io.icemirror.warehouse.catalog.RecordTable;
 import io.icemirror.warehouse.delta.ChangeQuery;
-import io.icemirror.warehouse.streams.StoredStream.Mark;
+import io.icemirror.warehouse.streams.StoredStream.TableOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 /** The target's streams, their kept copies, and the tables whose changes are tracked. */
 final class StreamStore {
   /** A stream under the name that its view has now. */
-  record Named(TableName name, StoredStream stream) {
+  record NamedStream(TableName name, StoredStream stream) {
     long id() {
       return stream.id();
     }
@@ -28,13 +28,13 @@ final class StreamStore {
   private record Tracked(int table) {}
 
   private final DuckDbConnection db;
-  private final Records<StoredStream> streams;
-  private final Records<Tracked> tracked;
+  private final RecordTable<StoredStream> streams;
+  private final RecordTable<Tracked> tracked;
 
   StreamStore(DuckDbConnection db) {
     this.db = db;
-    this.streams = new Records<>(db, "stream_state", StoredStream.FORMAT, StoredStream.class);
-    this.tracked = new Records<>(db, "change_tracking", 1, Tracked.class);
+    this.streams = new RecordTable<>(db, "stream_state", StoredStream.FORMAT, StoredStream.class);
+    this.tracked = new RecordTable<>(db, "change_tracking", 1, Tracked.class);
   }
 
   static String variable(long id) {
@@ -42,7 +42,7 @@ final class StreamStore {
   }
 
   /** Returns the streams that still have their view; DROP SCHEMA may have taken it. */
-  List<Named> all() {
+  List<NamedStream> all() {
     List<StoredStream> stored = streams.all();
     if (stored.isEmpty()) {
       return List.of();
@@ -54,31 +54,23 @@ final class StreamStore {
         row -> views.put(row.getString(1), new TableName(row.getString(2), row.getString(3))),
         ChangeQuery.STREAM_VARIABLE + "\\d+",
         db.database());
-    List<Named> named = new ArrayList<>();
+    List<NamedStream> named = new ArrayList<>();
     for (StoredStream stream : stored) {
       TableName name = views.get(variable(stream.id()));
       if (name != null) {
-        named.add(new Named(name, stream));
+        named.add(new NamedStream(name, stream));
       }
     }
     return named;
   }
 
-  Optional<Named> find(List<String> name) {
-    List<Named> all = all();
-    return new NameResolver(db)
-        .candidates(name).stream()
-            .flatMap(wanted -> all.stream().filter(one -> NameResolver.same(one.name(), wanted)))
-            .findFirst();
-  }
-
-  Named require(List<String> name) {
-    return find(name)
-        .orElseThrow(
-            () ->
-                DuckDbConnection.refusal(
-                    "Stream %s does not exist. SHOW STREAMS lists those that do."
-                        .formatted(String.join(".", name))));
+  /** Returns the stream whose name a function or a clause was given as a string. */
+  NamedStream require(SearchPath path, String name) {
+    List<NamedStream> all = all();
+    return path.require(
+        StreamObjects.KIND,
+        QualifiedName.parse(name),
+        wanted -> all.stream().filter(one -> SearchPath.sameName(one.name(), wanted)).findFirst());
   }
 
   /** Adds a stream, whose view takes its first columns from a query. */
@@ -89,7 +81,7 @@ final class StreamStore {
         "SET VARIABLE " + variable + " = " + DuckDbConnection.literal(db.temporaryView(columns)));
     db.execute(
         "CREATE VIEW %s AS SELECT * FROM query_table(coalesce(getvariable('%s'), '%2$s%s'))"
-            .formatted(db.qualified(name), variable, StreamReads.UNPREPARED));
+            .formatted(db.qualified(name), variable, StreamReadings.UNPREPARED));
     db.execute("RESET VARIABLE " + variable);
   }
 
@@ -97,14 +89,14 @@ final class StreamStore {
     streams.update(stream.id(), stream);
   }
 
-  void drop(Named stream) {
+  void drop(NamedStream stream) {
     db.execute("DROP VIEW " + db.qualified(stream.name()));
     dropOrphans();
   }
 
   /** Removes what is kept for streams whose view has gone. */
   void dropOrphans() {
-    Set<Long> alive = all().stream().map(Named::id).collect(Collectors.toSet());
+    Set<Long> alive = all().stream().map(NamedStream::id).collect(Collectors.toSet());
     for (StoredStream stream : streams.all()) {
       if (!alive.contains(stream.id())) {
         stream.marks().stream()
@@ -121,7 +113,7 @@ final class StreamStore {
 
   /** Keeps the rows of a table, and returns the copy's id. */
   long keepCopy(String table) {
-    long id = Records.newId();
+    long id = RecordTable.newId();
     db.createOwnSchema();
     db.execute("CREATE TABLE " + copy(id) + " AS FROM " + table);
     return id;
@@ -142,10 +134,10 @@ final class StreamStore {
     Set<Integer> tables = new HashSet<>();
     tracked.all().forEach(table -> tables.add(table.table()));
     all().stream()
-        .map(Named::stream)
+        .map(NamedStream::stream)
         .filter(counts)
         .flatMap(stream -> stream.marks().stream())
-        .map(Mark::table)
+        .map(TableOffset::table)
         .forEach(tables::add);
     return tables;
   }

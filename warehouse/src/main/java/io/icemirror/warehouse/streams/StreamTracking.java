@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What the applier does for streams. */
+/** Keeps the history that streams need: it holds the log, and saves what an apply would lose. */
 public final class StreamTracking {
   private final DuckDbConnection db;
   private final MirrorAccess mirror;
@@ -26,7 +26,7 @@ public final class StreamTracking {
     this.store = new StreamStore(db);
   }
 
-  /** Returns when a stream goes stale; empty for one that needs no log. */
+  /** Returns when a stream goes stale; empty for a stream that needs no log. */
   static Optional<Instant> staleAfter(StoredStream stream, MirrorAccess mirror) {
     Duration longest = Collections.max(List.of(mirror.retention(), mirror.streamRetention()));
     return stream.readsLog()
@@ -37,7 +37,7 @@ public final class StreamTracking {
   public Hold hold() {
     long position = Long.MAX_VALUE;
     Instant until = Instant.MAX;
-    for (StreamStore.Named named : store.all()) {
+    for (StreamStore.NamedStream named : store.all()) {
       if (holds(named.stream())) {
         position = Math.min(position, named.stream().held());
         until = Collections.min(List.of(until, staleAfter(named.stream(), mirror).orElseThrow()));
@@ -49,7 +49,7 @@ public final class StreamTracking {
   /**
    * Called in an apply's transaction before any table is changed.
    *
-   * @return what to run once all are
+   * @return what to run once all tables are changed
    */
   public Runnable beforeApply(LogState log, ApplyPlan plan) {
     RecordedSteps recorded = new RecordedSteps(db);

@@ -1,16 +1,15 @@
 package io.icemirror.warehouse.streams;
 
-import io.icemirror.core.model.MirrorException;
 import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.sql.error.SqlError;
+import io.icemirror.sql.error.SqlException;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Token;
 import io.icemirror.sql.lex.TokenCursor;
-import io.icemirror.warehouse.catalog.NameResolver;
 import io.icemirror.warehouse.delta.MirrorAccess;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.function.Function;
 
 /** {@code AT | BEFORE | END (TIMESTAMP | OFFSET | STREAM => value)}. */
 public record TimeClause(Token keyword, Token kind, SqlText value) {
@@ -33,12 +32,13 @@ public record TimeClause(Token keyword, Token kind, SqlText value) {
     return new TimeClause(keyword, kind, value);
   }
 
-  /** Evaluates the clause; {@code translate} gives DuckDB's form of an expression. */
-  Moment resolve(DuckDbConnection db, MirrorAccess mirror, Function<SqlText, String> translate) {
-    String expression = "(" + translate.apply(value) + ")";
+  PastMoment resolve(StreamScope scope) {
+    DuckDbConnection db = scope.db();
+    MirrorAccess mirror = scope.mirror();
+    String expression = "(" + scope.translate(value) + ")";
     if (kind.is("STREAM")) {
       String name = evaluate(db, "CAST(" + expression + " AS VARCHAR)");
-      return new Moment.Offset(new StreamStore(db).require(NameResolver.parse(name)));
+      return new PastMoment.AtStream(new StreamStore(db).require(scope.searchPath(), name));
     }
     boolean relative = kind.is("OFFSET");
     long micros =
@@ -51,26 +51,29 @@ public record TimeClause(Token keyword, Token kind, SqlText value) {
     Instant now = mirror.clock().instant();
     Instant time = (relative ? now : Instant.EPOCH).plus(micros, ChronoUnit.MICROS);
     if (relative ? micros > 0 : time.isAfter(now.plus(CLOCK_SKEW))) {
-      throw refusal(time + " is in the future" + (relative ? "; an OFFSET is negative" : ""));
+      throw refusal(
+          SqlError.INVALID_ARGUMENT,
+          time + " is in the future" + (relative ? "; an OFFSET is negative" : ""));
     }
     Instant oldest = now.minus(mirror.retention());
     if (time.isBefore(oldest)) {
       throw refusal(
+          SqlError.HISTORY_GONE,
           "%s is outside retention, which reaches back to %s (log.retention)"
               .formatted(time, oldest.truncatedTo(ChronoUnit.SECONDS)));
     }
-    return new Moment.Time(keyword.is("BEFORE") ? time.minus(1, ChronoUnit.MICROS) : time);
+    return new PastMoment.Time(keyword.is("BEFORE") ? time.minus(1, ChronoUnit.MICROS) : time);
   }
 
   private String evaluate(DuckDbConnection db, String expression) {
     if (db.hasRows("SELECT 1 WHERE " + expression + " IS NULL")) {
-      throw refusal("its value is NULL");
+      throw refusal(SqlError.INVALID_ARGUMENT, "its value is NULL");
     }
     return db.text("SELECT " + expression);
   }
 
-  private MirrorException refusal(String reason) {
-    return DuckDbConnection.refusal(
+  private SqlException refusal(SqlError error, String reason) {
+    return error.because(
         "Cannot use %s(%s => ...) at line %d, column %d: %s."
             .formatted(keyword.upper(), kind.upper(), keyword.line(), keyword.column(), reason));
   }

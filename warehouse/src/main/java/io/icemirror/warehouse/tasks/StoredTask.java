@@ -29,11 +29,11 @@ record StoredTask(
   static final String TRIGGER_INTERVAL = "USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS";
 
   /**
-   * What running changes.
+   * The part of a task that changes as it is resumed and run.
    *
-   * @param due when it next runs or, without a schedule, may next look at its condition
+   * @param due when the task next runs or, without a schedule, may next test its condition
    * @param failures how many runs in a row have failed
-   * @param error that of the last run; empty if it had none
+   * @param error the last run's error; empty if that run had none
    */
   record State(boolean started, long due, int failures, String error) {
     static final State NEW = new State(false, 0, 0, "");

@@ -1,25 +1,27 @@
 package io.icemirror.warehouse.tasks;
 
+import io.icemirror.sql.grammar.Options;
 import io.icemirror.sql.lex.Lexer;
-import io.icemirror.sql.lex.Splitter;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.lex.Syntax;
 import io.icemirror.sql.lex.Token;
 import io.icemirror.sql.lex.TokenCursor;
+import io.icemirror.sql.session.SqlSession;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
 /** The parts of CREATE TASK and ALTER TASK. */
 final class TaskGrammar {
-  private static final long LARGEST_NUMBER = Duration.ofDays(7).toMillis();
+  private static final int LARGEST_NUMBER = (int) Duration.ofDays(7).toMillis();
   private static final Set<String> NUMBERS =
       Set.of(StoredTask.TIMEOUT, StoredTask.FAILURE_LIMIT, StoredTask.TRIGGER_INTERVAL);
 
-  /** All but the comment size a warehouse, and mean nothing here. */
+  /** Options that are only stored. All but COMMENT size a warehouse in Snowflake. */
   private static final Set<String> LABELS =
       Set.of(
           StoredTask.COMMENT,
@@ -52,27 +54,16 @@ final class TaskGrammar {
   /** Reads options up to WHEN, AS or the end. */
   static Map<String, String> options(TokenCursor in) {
     Map<String, String> options = new TreeMap<>();
-    while (!in.atEnd() && !in.peek().isAny("WHEN", "AS", ";")) {
-      refuseClause(in);
-      if (!in.peek(1).is("=") && !isOption(in.peek().upper())) {
-        throw in.expected("an option, WHEN or AS");
-      }
-      Token option = in.name("an option");
-      in.expect("=");
-      if (option.is(StoredTask.SCHEDULE)) {
-        options.put(option.upper(), schedule(in));
-      } else if (NUMBERS.contains(option.upper())) {
-        Token value = in.peek();
-        if (in.integer("a whole number") > LARGEST_NUMBER) {
-          throw value.error(option.upper() + " can be at most " + LARGEST_NUMBER);
-        }
-        options.put(option.upper(), value.text());
-      } else if (LABELS.contains(option.upper())) {
-        options.put(option.upper(), in.peek().isName() ? in.next().value() : in.string("a value"));
-      } else if (!option.is("ALLOW_OVERLAPPING_EXECUTION") || in.bool()) {
-        throw option.unsupported("The task option " + option.upper());
-      }
-      in.accept(",");
+    Options.each(
+        in,
+        "an option, WHEN or AS",
+        token -> token.isAny("WHEN", "AFTER", "EXECUTE"),
+        option -> value(option, in).ifPresent(value -> options.put(option.upper(), value)));
+    if (in.at("AFTER")) {
+      throw in.peek().unsupported("AFTER (a graph of tasks)");
+    }
+    if (in.at("EXECUTE", "AS", "USER")) {
+      throw in.peek().unsupported("EXECUTE AS USER");
     }
     return options;
   }
@@ -91,7 +82,7 @@ final class TaskGrammar {
   }
 
   /** Returns the statements of a body: itself, or those between BEGIN and END. */
-  static List<SqlText> statements(SqlText body) {
+  static List<SqlText> statements(SqlText body, SqlSession session) {
     TokenCursor in = new TokenCursor(body, Syntax.DUCKDB);
     List<SqlText> statements = List.of(body);
     if (in.accept("BEGIN")) {
@@ -104,7 +95,7 @@ final class TaskGrammar {
         throw in.expected("a statement");
       }
       SqlText inside = in.between(in.peek(), tokens.get(tokens.size() - 3));
-      statements = new Splitter(Syntax.DUCKDB).split(inside);
+      statements = session.split(inside);
     }
     for (SqlText statement : statements) {
       TokenCursor head = new TokenCursor(statement, Syntax.DUCKDB);
@@ -115,8 +106,8 @@ final class TaskGrammar {
       if (head.at("BEGIN") && !head.peek(1).isEnd() && !head.peek(1).isAny("TRANSACTION", "WORK")) {
         throw first.unsupported("A nested BEGIN ... END block");
       }
-      if (head.at("EXECUTE", "TASK") || head.at("EXECUTE", "IMMEDIATE")) {
-        throw first.unsupported("EXECUTE " + head.peek(1).upper() + " in a task");
+      if (head.at("EXECUTE", "IMMEDIATE")) {
+        throw first.unsupported("EXECUTE IMMEDIATE in a task");
       }
     }
     return statements;
@@ -126,12 +117,21 @@ final class TaskGrammar {
     return name.equals(StoredTask.SCHEDULE) || NUMBERS.contains(name) || LABELS.contains(name);
   }
 
-  private static void refuseClause(TokenCursor in) {
-    for (String clause : List.of("AFTER", "WITH TAG", "TAG", "COPY GRANTS", "EXECUTE AS USER")) {
-      if (in.at(clause.split(" "))) {
-        throw in.peek().unsupported(clause.equals("AFTER") ? "AFTER (a graph of tasks)" : clause);
-      }
+  /** Reads an option's value; returns nothing if the value only restates how tasks run anyway. */
+  private static Optional<String> value(Token option, TokenCursor in) {
+    if (option.is(StoredTask.SCHEDULE)) {
+      return Optional.of(schedule(in));
     }
+    if (NUMBERS.contains(option.upper())) {
+      return Optional.of(String.valueOf(Options.count(in, option.upper(), 0, LARGEST_NUMBER)));
+    }
+    if (LABELS.contains(option.upper())) {
+      return Optional.of(in.peek().isName() ? in.next().value() : in.string("a value"));
+    }
+    if (option.is("ALLOW_OVERLAPPING_EXECUTION") && !in.bool()) {
+      return Optional.empty();
+    }
+    throw option.unsupported("The task option " + option.upper());
   }
 
   private static String schedule(TokenCursor in) {

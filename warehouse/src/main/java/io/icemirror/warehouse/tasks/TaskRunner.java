@@ -4,9 +4,13 @@ import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.runtime.Deadline;
 import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.duckdb.engine.Lease;
+import io.icemirror.sql.error.SqlError;
 import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.result.RowSink;
+import io.icemirror.sql.session.SqlSession;
 import io.icemirror.targetsql.jdbc.Jdbc;
-import io.icemirror.warehouse.catalog.Records;
+import io.icemirror.warehouse.catalog.RecordTable;
 import io.icemirror.warehouse.tasks.StoredTask.State;
 import io.icemirror.warehouse.tasks.TaskHistory.Outcome;
 import java.time.Instant;
@@ -14,31 +18,43 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
-/** Runs one task in a workspace, and keeps its record and the history. */
+/** Runs one task on a lease, and keeps the task's record and the history. */
 final class TaskRunner {
   /** How a run ended. {@code error} is empty unless it failed or was cancelled. */
   record Result(Outcome outcome, String error) {}
 
-  private final Workspace workspace;
+  /** A run that is under way. {@code cancelled} may be asked from any thread. */
+  private record Run(
+      StoredTask task, SqlSession session, Deadline limit, BooleanSupplier cancelled) {}
+
+  private final Lease lease;
+  private final TaskSessions sessions;
+  private final TaskChain callers;
   private final DuckDbConnection db;
   private final Clock clock;
-  private final Records<StoredTask> tasks;
+  private final RecordTable<StoredTask> tasks;
   private final TaskHistory history;
 
-  TaskRunner(Workspace workspace, Clock clock) {
-    this.workspace = workspace;
-    this.db = workspace.db();
+  TaskRunner(Lease lease, TaskSessions sessions, TaskChain callers, Clock clock) {
+    this.lease = lease;
+    this.sessions = sessions;
+    this.callers = callers;
+    this.db = lease.db();
     this.clock = clock;
     this.tasks = store(db);
     this.history = new TaskHistory(db);
   }
 
-  static Records<StoredTask> store(DuckDbConnection db) {
-    return new Records<>(db, "task_state", StoredTask.FORMAT, StoredTask.class);
+  static RecordTable<StoredTask> store(DuckDbConnection db) {
+    return new RecordTable<>(db, "task_state", StoredTask.FORMAT, StoredTask.class);
   }
 
-  /** Counts as failed the runs that a dead process left open; a live one would have the file. */
+  /**
+   * Counts as failed the runs that are still open. Their process is dead, or it would have the
+   * file.
+   */
   void closeLostRuns() {
     for (TaskHistory.Open lost : history.open()) {
       Result result = new Result(Outcome.FAILED, "The process ended during the run.");
@@ -48,10 +64,21 @@ final class TaskRunner {
 
   /** Runs a task, because it is due or else because a user asked. */
   Result run(StoredTask task, boolean due) {
+    Deadline limit = clock.after(task.timeout());
+    TaskChain chain = callers.then(task.name(), limit);
+    Thread owner = Thread.currentThread();
+    try (SqlSession session = sessions.open(lease, chain)) {
+      return run(
+          new Run(task, session, limit, () -> chain.timedOut() || owner.isInterrupted()), due);
+    }
+  }
+
+  private Result run(Run current, boolean due) {
+    StoredTask task = current.task();
     Instant start = clock.instant();
     Instant scheduled = due && !task.triggered() ? Instant.ofEpochMilli(task.state().due()) : start;
     String cause = !due ? "EXECUTE TASK" : task.triggered() ? "TRIGGER" : "SCHEDULE";
-    Optional<Result> stopped = attempt(task, () -> isWanted(task));
+    Optional<Result> stopped = attempt(current, this::isWanted);
     if (due && task.triggered() && stopped.equals(Optional.of(new Result(Outcome.SKIPPED, "")))) {
       return stopped.get();
     }
@@ -62,54 +89,52 @@ final class TaskRunner {
           run.set(history.begin(task, cause, scheduled, start));
         });
     Result result =
-        stopped
-            .or(() -> attempt(task, () -> runBody(task)))
-            .orElse(new Result(Outcome.SUCCEEDED, ""));
+        stopped.or(() -> attempt(current, this::runBody)).orElse(new Result(Outcome.SUCCEEDED, ""));
     return end(run.get(), task.id(), result, due);
   }
 
-  private boolean isWanted(StoredTask task) {
-    db.execute(
-        "USE "
-            + DuckDbConnection.quote(db.database())
-            + "."
-            + DuckDbConnection.quote(task.name().schema()));
-    AtomicBoolean wanted = new AtomicBoolean(true);
-    if (!task.condition().isEmpty()) {
-      workspace.execute(
-          SqlText.of("SELECT 1 WHERE (" + task.condition() + ")"),
-          result -> wanted.set(result.next()));
+  private boolean isWanted(Run run) {
+    StoredTask task = run.task();
+    String schema = DuckDbConnection.quote(task.name().schema());
+    run.session().execute(SqlText.of("USE " + db.database() + "." + schema), RowSink.DISCARD);
+    AtomicBoolean wanted = new AtomicBoolean(task.condition().isEmpty());
+    if (!wanted.get()) {
+      run.session()
+          .execute(
+              SqlText.of("SELECT 1 WHERE (" + task.condition() + ")"),
+              RowSink.each(row -> wanted.set(true)));
     }
     return wanted.get();
   }
 
-  private boolean runBody(StoredTask task) {
-    for (SqlText statement : TaskGrammar.statements(SqlText.of(task.body()))) {
-      workspace.execute(statement, db::discard);
+  private boolean runBody(Run run) {
+    for (SqlText statement : TaskGrammar.statements(SqlText.of(run.task().body()), run.session())) {
+      // Cancelling the connection does not stop a statement that never reaches DuckDB.
+      if (run.cancelled().getAsBoolean()) {
+        throw SqlError.CANCELLED.because("The statement was cancelled.");
+      }
+      run.session().execute(statement, RowSink.DISCARD);
     }
     if (db.inTransaction()) {
-      throw DuckDbConnection.refusal(
+      throw SqlError.INVALID_TRANSACTION_STATE.because(
           "The task left a transaction open, which was rolled back. Add COMMIT.");
     }
     return true;
   }
 
   /** Returns how the run ends if the step fails or returns false. */
-  private Optional<Result> attempt(StoredTask task, BooleanSupplier step) {
-    Deadline limit = clock.after(task.timeout());
-    Thread owner = Thread.currentThread();
-    try (Jdbc.Cancellation cancellation =
-        db.cancelWhen(() -> limit.passed() || owner.isInterrupted())) {
-      return step.getAsBoolean() ? Optional.empty() : Optional.of(new Result(Outcome.SKIPPED, ""));
+  private Optional<Result> attempt(Run run, Predicate<Run> step) {
+    try (Jdbc.Cancellation cancellation = db.cancelWhen(run.cancelled())) {
+      return step.test(run) ? Optional.empty() : Optional.of(new Result(Outcome.SKIPPED, ""));
     } catch (RuntimeException failure) {
       db.rollBack();
       if (Thread.currentThread().isInterrupted()) {
         return Optional.of(new Result(Outcome.CANCELLED, "The job was stopped."));
       }
       String error =
-          limit.passed()
+          run.limit().passed()
               ? "The run took longer than %d ms (%s)."
-                  .formatted(task.timeout().toMillis(), StoredTask.TIMEOUT)
+                  .formatted(run.task().timeout().toMillis(), StoredTask.TIMEOUT)
               : MirrorException.describe(failure);
       return Optional.of(new Result(Outcome.FAILED, error));
     }

@@ -7,7 +7,7 @@ import io.icemirror.core.runtime.Loop;
 import io.icemirror.duckdb.DuckDbDatabase;
 import io.icemirror.duckdb.engine.DuckDbEngine;
 import io.icemirror.duckdb.engine.Lease;
-import io.icemirror.warehouse.catalog.Records;
+import io.icemirror.warehouse.catalog.RecordTable;
 import io.icemirror.warehouse.tasks.TaskHistory.Outcome;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +20,6 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,7 +39,7 @@ public final class TaskScheduler {
   private record Check(Instant time, long commits) {}
 
   private final DuckDbEngine engine;
-  private final Function<Lease, Workspace> workspaces;
+  private final TaskSessions sessions;
   private final Lake lake;
   private final Clock clock;
   private final AtomicLong commits = new AtomicLong();
@@ -48,17 +47,15 @@ public final class TaskScheduler {
   /** Whether someone may have changed the tasks since they were read. */
   private final AtomicBoolean unread = new AtomicBoolean(true);
 
-  // The loop's thread alone uses these.
+  // Only the loop's thread uses the next three fields.
   private final Map<Long, Check> checks = new HashMap<>();
   private List<StoredTask> known = List.of();
   private @Nullable Map<String, String> reported;
   private volatile @Nullable Thread announcing;
 
-  /** {@code workspaces} makes the session in which one run happens. */
-  public TaskScheduler(
-      DuckDbEngine engine, Function<Lease, Workspace> workspaces, Lake lake, Clock clock) {
+  public TaskScheduler(DuckDbEngine engine, TaskSessions sessions, Lake lake, Clock clock) {
     this.engine = engine;
-    this.workspaces = workspaces;
+    this.sessions = sessions;
     this.lake = lake;
     this.clock = clock;
   }
@@ -91,18 +88,18 @@ public final class TaskScheduler {
       if (e.kind() != MirrorException.Kind.PASSING) {
         throw e;
       }
-      // That another client has the database is the applier's to report.
+      // The applier reports that another client has the database.
       return lake.config().pollInterval();
     }
     unread.set(false);
     try (lease) {
-      runNext(workspaces.apply(lease));
+      runNext(lease);
       report();
     } catch (RuntimeException | Error e) {
       unread.set(true);
       throw e;
     }
-    // The rest leaves a plain DuckDB client a moment in which the file is closed.
+    // This pause leaves a plain DuckDB client a moment in which the file is closed.
     return lake.config().pollInterval();
   }
 
@@ -116,10 +113,10 @@ public final class TaskScheduler {
     }
   }
 
-  private void runNext(Workspace workspace) {
-    TaskRunner runner = new TaskRunner(workspace, clock);
+  private void runNext(Lease lease) {
+    TaskRunner runner = new TaskRunner(lease, sessions, TaskChain.NONE, clock);
     runner.closeLostRuns();
-    Records<StoredTask> store = TaskRunner.store(workspace.db());
+    RecordTable<StoredTask> store = TaskRunner.store(lease.db());
     known = store.all();
     checks.keySet().retainAll(known.stream().map(StoredTask::id).toList());
     Optional<StoredTask> due = nextDue();

@@ -148,4 +148,37 @@ class TaskTest extends ScriptTestBase {
         "create task t as select 1; execute task t; update icemirror.task_runs set state = 'EXECUTING'");
     runJobUntilHistoryIs("FAILED");
   }
+
+  @Test
+  void aTaskRunsOtherTasksButNeverItself() throws Exception {
+    shop.sql(
+        """
+        create schema app; create table log (who text);
+        create task app.leaf as insert into main.log values (current_schema());
+        create task root as begin
+          execute task app.leaf; execute task app.leaf; insert into log values (current_schema());
+        end;
+        execute task root""");
+    assertThat(shop.sql("from log")).containsExactly("app", "app", "main");
+
+    shop.assertRefused("alter task app.leaf modify as execute task ROOT; execute task root")
+        .hasMessageContaining("cannot run itself (main.root runs app.leaf runs main.root)");
+    shop.assertRefused(
+            """
+            create task phoenix as begin
+              create or replace task phoenix as select 1; execute task phoenix;
+            end;
+            execute task phoenix""")
+        .hasMessageContaining("cannot run itself");
+  }
+
+  @Test
+  void aTasksTimeLimitEndsTheTasksThatItRuns() {
+    shop.assertRefused(
+            """
+            create task endless as select sum(hash(range)) from range(1000000000000000);
+            create task caller user_task_timeout_ms = 1000 as execute task endless;
+            execute task caller""")
+        .hasMessageContaining("main.caller failed: The run took longer than 1000 ms");
+  }
 }

@@ -1,0 +1,257 @@
+package io.icemirror.snowflake.connect;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.sql.error.SqlError;
+import io.icemirror.sql.error.SqlException;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.TokenCursor;
+import io.icemirror.sql.result.ResultType;
+import io.icemirror.sql.result.RowSink;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.sql.session.TargetSession;
+import io.icemirror.sql.tables.TableCatalog;
+import io.icemirror.targetsql.rows.Dialect;
+import io.icemirror.targetsql.tables.SqlTableCatalog;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Passes a user's statements to Snowflake as they are. */
+public final class SnowflakeUserSession implements TargetSession {
+  private static final Logger LOG = LoggerFactory.getLogger(SnowflakeUserSession.class);
+  private static final int SYNTAX_ERROR = 1003;
+  private static final Set<String> NESTED = Set.of("VARIANT", "ARRAY", "OBJECT", "MAP");
+
+  /** Snowflake's own formats would cut times to the second or the millisecond. */
+  private static final Map<String, String> FORMATS =
+      Map.of(
+          "DATE_OUTPUT_FORMAT", "YYYY-MM-DD",
+          "TIME_OUTPUT_FORMAT", "HH24:MI:SS.FF",
+          "TIMESTAMP_NTZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF",
+          "TIMESTAMP_LTZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FFTZH:TZM",
+          "TIMESTAMP_TZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FFTZH:TZM");
+
+  private static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .build();
+
+  /** A JSON string, or the word by which Snowflake prints an array's SQL null. */
+  private static final Pattern UNDEFINED = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|undefined");
+
+  private final SnowflakeConnector connector;
+  private final Dialect dialect;
+  private final SqlSession session;
+  private @Nullable Connection connection;
+
+  public SnowflakeUserSession(SnowflakeConnector connector, Dialect dialect, SqlSession session) {
+    this.dialect = dialect;
+    this.connector = connector;
+    this.session = session;
+  }
+
+  @Override
+  public Syntax syntax() {
+    return Syntax.SNOWFLAKE;
+  }
+
+  @Override
+  public String defaultSchema() {
+    return dialect.defaultSchema();
+  }
+
+  @Override
+  public TableCatalog tables() {
+    return SqlTableCatalog.inSession(dialect, this::execute);
+  }
+
+  @Override
+  public void connect() {
+    connection();
+  }
+
+  @Override
+  public void execute(SqlText sql, RowSink sink) {
+    TokenCursor head = new TokenCursor(sql, Syntax.SNOWFLAKE);
+    try (Statement statement = connection().createStatement()) {
+      if (statement.execute(sql.text())) {
+        read(statement.getResultSet(), sink);
+      } else if (head.peek().isAny("INSERT", "UPDATE", "DELETE", "MERGE")) {
+        sink.changed(statement.getLargeUpdateCount());
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+    if (head.accept("USE") && !head.peek().isAny("WAREHOUSE", "ROLE", "SECONDARY")) {
+      session.use(text("SELECT CURRENT_SCHEMA()").stream().toList());
+    }
+  }
+
+  @Override
+  public boolean inTransaction() {
+    return connection != null && text("SELECT CURRENT_TRANSACTION()").isPresent();
+  }
+
+  /** A session keeps nobody out of Snowflake, so it stays open. */
+  @Override
+  public boolean release() {
+    return true;
+  }
+
+  @Override
+  public boolean releaseLosesState() {
+    return false;
+  }
+
+  private Connection connection() {
+    if (connection == null) {
+      connection = connector.open("sql", FORMATS);
+    }
+    return connection;
+  }
+
+  private Optional<String> text(String query) {
+    try (Statement statement = connection().createStatement();
+        ResultSet found = statement.executeQuery(query)) {
+      return found.next() ? Optional.ofNullable(found.getString(1)) : Optional.empty();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  private static SqlException failure(SQLException e) {
+    MirrorException.Kind kind = SnowflakeConnector.kindOf(e);
+    String state = Objects.requireNonNullElse(e.getSQLState(), "");
+    SqlError error =
+        switch (state) {
+          case "42601" -> SqlError.SYNTAX_ERROR;
+          case "42000" ->
+              e.getErrorCode() == SYNTAX_ERROR ? SqlError.SYNTAX_ERROR : SqlError.INVALID_REFERENCE;
+          case "0A000" -> SqlError.UNSUPPORTED;
+          case "42S02", "02000" -> SqlError.DOES_NOT_EXIST;
+          case "42710" -> SqlError.ALREADY_EXISTS;
+          case "42501" -> SqlError.NOT_PERMITTED;
+          case "57014" -> SqlError.CANCELLED;
+          default ->
+              state.startsWith("22")
+                  ? SqlError.INVALID_DATA
+                  : kind == MirrorException.Kind.PASSING
+                      ? SqlError.UNAVAILABLE
+                      : SqlError.TARGET_ERROR;
+        };
+    return new SqlException(
+        error, state.isEmpty() ? error.sqlState() : state, kind, SnowflakeConnector.words(e), e);
+  }
+
+  /** The driver names an integer NUMBER too, which may have 38 digits. */
+  private static ResultType typeOf(String typeName) {
+    return switch (typeName.replace("_", "")) {
+      case "BOOLEAN" -> ResultType.BOOLEAN;
+      case "NUMBER" -> ResultType.NUMERIC;
+      case "DOUBLE" -> ResultType.DOUBLE;
+      case "BINARY" -> ResultType.BINARY;
+      case "DATE" -> ResultType.DATE;
+      case "TIME" -> ResultType.TIME;
+      case "TIMESTAMPNTZ" -> ResultType.TIMESTAMP;
+      case "TIMESTAMPLTZ", "TIMESTAMPTZ" -> ResultType.TIMESTAMPTZ;
+      default -> NESTED.contains(typeName) ? ResultType.JSON : ResultType.TEXT;
+    };
+  }
+
+  private static void read(ResultSet rows, RowSink sink) throws SQLException {
+    ResultSetMetaData columns = rows.getMetaData();
+    List<RowSink.Field> fields = new ArrayList<>();
+    for (int i = 1; i <= columns.getColumnCount(); i++) {
+      String typeName = columns.getColumnTypeName(i);
+      fields.add(new RowSink.Field(columns.getColumnLabel(i), typeOf(typeName), 0, typeName));
+    }
+    sink.begin(fields);
+    while (rows.next()) {
+      List<@Nullable Object> values = new ArrayList<>();
+      for (int i = 1; i <= fields.size(); i++) {
+        values.add(value(rows, i, columns.getColumnType(i), fields.get(i - 1).typeName()));
+      }
+      sink.row(values);
+    }
+    sink.end();
+  }
+
+  private static @Nullable Object value(ResultSet rows, int column, int jdbcType, String typeName)
+      throws SQLException {
+    String text = rows.getString(column);
+    if (text == null) {
+      return null;
+    }
+    if (NESTED.contains(typeName)) {
+      return nested(text);
+    }
+    return switch (jdbcType) {
+      case Types.BOOLEAN -> rows.getBoolean(column);
+      case Types.BIGINT, Types.DECIMAL -> new BigDecimal(text);
+      case Types.DOUBLE -> rows.getDouble(column);
+      default -> text;
+    };
+  }
+
+  private static @Nullable Object nested(String text) {
+    String json =
+        UNDEFINED.matcher(text).replaceAll(found -> found.group().startsWith("\"") ? "$0" : "null");
+    try (JsonParser parser = JSON.createParser(json)) {
+      parser.nextToken();
+      return read(parser);
+    } catch (IOException e) {
+      // A VARIANT that holds XML prints as XML.
+      return text;
+    }
+  }
+
+  /** Keeps every digit of a number, and the sign of a zero, which a decimal would lose. */
+  private static @Nullable Object read(JsonParser parser) throws IOException {
+    if (parser.isExpectedStartArrayToken()) {
+      List<@Nullable Object> items = new ArrayList<>();
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        items.add(read(parser));
+      }
+      return items;
+    }
+    if (parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT
+        && (parser.isNaN() || parser.getText().matches("-[0.]+([eE].*)?"))) {
+      return parser.getDoubleValue();
+    }
+    return JSON.readValue(parser, Object.class);
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (connection != null) {
+        connection.close();
+      }
+    } catch (SQLException e) {
+      LOG.debug("Could not log out; Snowflake ends an idle session by itself", e);
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.icemirror.files.admin;
+
+import io.icemirror.core.log.Lake;
+import io.icemirror.files.grammar.Names;
+import io.icemirror.files.model.ObjectName;
+import io.icemirror.files.model.PipesConfig;
+import io.icemirror.files.model.StagedFile;
+import io.icemirror.files.stage.StageFiles;
+import io.icemirror.files.store.DefinitionStore;
+import io.icemirror.files.table.IcebergTables;
+import io.icemirror.sql.catalog.SearchPath;
+import io.icemirror.sql.grammar.QualifiedName;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.sql.tables.TableCatalog;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What the statements of pipes share within one session. It opens nothing until it is asked. */
+final class PipeSession {
+  private final String mirror;
+  private final PipesConfig config;
+  private final Supplier<Lake> lake;
+  private final SqlSession session;
+  private @Nullable DefinitionStore definitions;
+
+  PipeSession(String mirror, PipesConfig config, Supplier<Lake> lake, SqlSession session) {
+    this.mirror = mirror;
+    this.config = config;
+    this.lake = lake;
+    this.session = session;
+  }
+
+  String mirror() {
+    return mirror;
+  }
+
+  PipesConfig config() {
+    return config;
+  }
+
+  SqlSession session() {
+    return session;
+  }
+
+  Lake lake() {
+    return lake.get();
+  }
+
+  long now() {
+    return lake().clock().millis();
+  }
+
+  DefinitionStore definitions() {
+    if (definitions == null) {
+      definitions = new DefinitionStore(lake());
+    }
+    return definitions;
+  }
+
+  TableCatalog targetTables() {
+    return session.target().tables();
+  }
+
+  IcebergTables icebergTables() {
+    return new IcebergTables(lake());
+  }
+
+  /** Returns the reader of the names in stored definitions. */
+  Names storedNames() {
+    return new Names(session.target().defaultSchema());
+  }
+
+  /** Returns the reader of the names that the user writes now, which follows USE. */
+  Names writtenNames() {
+    return new Names(
+        session.target().defaultSchema(), (referent, name, written) -> schemaOf(referent, name));
+  }
+
+  /** Returns the table of the target, or else the Iceberg table, that a name means. */
+  Optional<ObjectName> findTable(QualifiedName name) {
+    return find(Names.Referent.TABLE, name);
+  }
+
+  /** Lists a stage's files in the order of their paths. */
+  List<StagedFile> files(String url, String prefix) {
+    try (StageFiles stage = StageFiles.of(url, config, lake().config())) {
+      return stage.list(prefix).stream().sorted(Comparator.comparing(StagedFile::path)).toList();
+    }
+  }
+
+  private String schemaOf(Names.Referent referent, String bareName) {
+    SearchPath path = session.searchPath();
+    return path.schemas().size() == 1
+        ? path.currentSchema()
+        : find(referent, new QualifiedName(List.of(bareName)))
+            .map(ObjectName::schema)
+            .orElse(path.currentSchema());
+  }
+
+  private Optional<ObjectName> find(Names.Referent referent, QualifiedName name) {
+    return session
+        .searchPath()
+        .find(name, full -> Optional.of(ObjectName.of(full)).filter(one -> exists(referent, one)));
+  }
+
+  private boolean exists(Names.Referent referent, ObjectName name) {
+    return switch (referent) {
+      case TABLE ->
+          targetTables().find(name.asTable()).isPresent() || icebergTables().load(name).isPresent();
+      case STAGE -> definitions().read().stage(name).isPresent();
+      case FILE_FORMAT -> definitions().read().format(name).isPresent();
+    };
+  }
+}

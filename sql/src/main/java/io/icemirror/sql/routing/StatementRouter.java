@@ -1,0 +1,132 @@
+package io.icemirror.sql.routing;
+
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.lex.TokenCursor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The handlers and the system functions of one session. */
+public final class StatementRouter {
+  private static final String FUNCTION_PREFIX = "SYSTEM$";
+
+  /** A statement that starts with one of these is always the target's. */
+  private static final String[] QUERY_VERBS = {
+    "SELECT", "FROM", "WITH", "VALUES", "(", "INSERT", "UPDATE", "DELETE", "MERGE"
+  };
+
+  private final Syntax targetSyntax;
+  private final List<StatementHandler> handlers = new ArrayList<>();
+  private final Map<String, UnaryOperator<String>> functions = new HashMap<>();
+  private @Nullable Runnable registration;
+
+  /**
+   * Runs {@code registration} when a statement may first need a handler or a function. A session of
+   * plain queries therefore loads none of their classes.
+   */
+  public StatementRouter(Syntax targetSyntax, Runnable registration) {
+    this.targetSyntax = targetSyntax;
+    this.registration = registration;
+  }
+
+  /** Adds a handler. Of two that take a statement, the earlier gets it. */
+  public void add(StatementHandler handler) {
+    handlers.add(handler);
+  }
+
+  /**
+   * Adds a function from a string constant to a text, which is worked out before the target sees
+   * the statement.
+   *
+   * @param name in upper case, starting with {@code SYSTEM$}
+   */
+  public void addFunction(String name, UnaryOperator<String> function) {
+    functions.put(name, function);
+  }
+
+  /** Reads a statement that a handler takes; returns nothing for a statement of the target's. */
+  public Optional<StatementHandler.Action> parse(SqlText statement) {
+    return find(new TokenCursor(statement, targetSyntax))
+        .map(handler -> handler.parse(new TokenCursor(statement, handler.syntax())));
+  }
+
+  /** Returns the lexical rules of the statement that starts at the cursor. */
+  public Syntax syntaxOf(TokenCursor head) {
+    Optional<StatementHandler> handler = find(head);
+    return handler.isPresent() ? handler.get().syntax() : targetSyntax;
+  }
+
+  /** Returns the statement with the value of each system function in the place of its call. */
+  public SqlText withFunctionValues(SqlText statement) {
+    return mayCallFunction(statement) ? replaceCalls(statement, UnaryOperator::apply) : statement;
+  }
+
+  /** Returns the statement with an empty text in the place of each call, to check its syntax. */
+  public SqlText withoutFunctions(SqlText statement) {
+    return mayCallFunction(statement)
+        ? replaceCalls(statement, (function, argument) -> "")
+        : statement;
+  }
+
+  private Optional<StatementHandler> find(TokenCursor head) {
+    if (head.peek().isAny(QUERY_VERBS)) {
+      return Optional.empty();
+    }
+    register();
+    int start = head.mark();
+    for (StatementHandler handler : handlers) {
+      boolean takes = handler.takes(head);
+      head.reset(start);
+      if (takes) {
+        return Optional.of(handler);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean mayCallFunction(SqlText statement) {
+    return statement.text().toUpperCase(Locale.ROOT).contains(FUNCTION_PREFIX);
+  }
+
+  private SqlText replaceCalls(
+      SqlText statement, BiFunction<UnaryOperator<String>, String, String> evaluation) {
+    register();
+    TokenCursor in = new TokenCursor(statement, targetSyntax);
+    StringBuilder text = new StringBuilder();
+    int copied = 0;
+    for (Token before = in.peek(); !in.atEnd(); before = in.peek(-1)) {
+      Token name = in.next();
+      UnaryOperator<String> function =
+          name.kind() == Token.Kind.WORD ? functions.get(name.upper()) : null;
+      if (function != null && in.accept("(")) {
+        String argument = in.string("a name in quotes");
+        in.expect(")");
+        text.append(statement.text(), copied, name.start())
+            .append(targetSyntax.literal(evaluation.apply(function, argument)));
+        if (before.is("SELECT") && in.atEnd()) {
+          // Otherwise the value would also be the column's name.
+          text.append(" AS \"").append(name.upper()).append('"');
+        }
+        copied = in.peek(-1).end();
+      }
+    }
+    return new SqlText(
+        text + statement.text().substring(copied), statement.line(), statement.column());
+  }
+
+  private void register() {
+    Runnable pending = registration;
+    registration = null;
+    if (pending != null) {
+      pending.run();
+    }
+  }
+}

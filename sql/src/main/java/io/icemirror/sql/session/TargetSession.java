@@ -1,0 +1,56 @@
+package io.icemirror.sql.session;
+
+import io.icemirror.sql.error.SqlException;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.result.RowSink;
+import io.icemirror.sql.tables.TableCatalog;
+
+/**
+ * The target's part of one {@link SqlSession}. It connects when it is first needed, and again after
+ * {@link #release}. It tells the session whenever a statement changes the current schema.
+ */
+public interface TargetSession extends AutoCloseable {
+  Syntax syntax();
+
+  /** Returns the schema of a bare name until the user chooses another. */
+  String defaultSchema();
+
+  /** Returns the user's tables as this session sees them, its open transaction included. */
+  TableCatalog tables();
+
+  /** Adds the statements that icemirror carries out on behalf of this target. */
+  default void registerStatements() {}
+
+  /** Connects now, unless it is connected. */
+  void connect() throws InterruptedException;
+
+  /**
+   * Runs a statement on the target itself.
+   *
+   * @throws SqlException with the target's own words if it refuses the statement
+   */
+  void execute(SqlText statement, RowSink sink);
+
+  /** Fails if the target cannot parse the statement, as far as it can tell without running it. */
+  default void checkSyntax(SqlText statement) {}
+
+  /** Is called after each of the user's statements, whoever ran it and however it ended. */
+  default void afterStatement() {}
+
+  boolean inTransaction();
+
+  /**
+   * Lets other processes have the target.
+   *
+   * @return false if it must be kept, as for an open transaction
+   */
+  boolean release();
+
+  /** Tells whether {@link #release} might lose temporary objects or settings. */
+  boolean releaseLosesState();
+
+  /** Rolls back an open transaction, and gives the target back. */
+  @Override
+  void close();
+}

@@ -1,0 +1,98 @@
+package io.icemirror.warehouse.script;
+
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.duckdb.engine.DuckDbConnection;
+import io.icemirror.sql.lex.Lexer;
+import io.icemirror.sql.lex.SqlText;
+import io.icemirror.sql.lex.Syntax;
+import io.icemirror.sql.lex.Token;
+import io.icemirror.sql.session.SqlSession;
+import io.icemirror.warehouse.delta.MirrorAccess;
+import io.icemirror.warehouse.streams.StreamReadings;
+import io.icemirror.warehouse.streams.StreamScope;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Runs on one connection the statements of a session that no handler has taken. */
+public final class ScriptConnection {
+  private final DuckDbConnection db;
+  private final MirrorAccess mirror;
+  private final SqlSession session;
+  private @Nullable TranslatingRunner translating;
+
+  public ScriptConnection(DuckDbConnection db, MirrorAccess mirror, SqlSession session) {
+    this.db = db;
+    this.mirror = mirror;
+    this.session = session;
+  }
+
+  /** Runs a statement, and returns how many rows it changed, if it is of a kind that does. */
+  public OptionalLong execute(SqlText statement, DuckDbConnection.ResultReader results) {
+    Token verb = new Lexer(statement, Syntax.DUCKDB).next();
+    if (verb.isAny("COMMIT", "END", "ROLLBACK", "ABORT")) {
+      endTransaction(statement, results);
+      return OptionalLong.empty();
+    }
+    if (translating != null) {
+      translating.beforeStatement();
+    }
+    if (verb.isAny("BEGIN", "START")) {
+      runPlain(statement, results);
+      db.setInTransaction(true);
+      return OptionalLong.empty();
+    }
+    return SnowflakePhrases.needsTranslation(statement)
+        ? translating().run(statement, results)
+        : runPlain(statement, results);
+  }
+
+  /** Fails if DuckDB cannot parse the statement. It runs nothing. */
+  public void checkSyntax(SqlText statement) {
+    translating().checkSyntax(statement);
+  }
+
+  /** Readies the connection for a statement that a handler carries out. */
+  public StreamScope beginHandledStatement() {
+    translating().beforeStatement();
+    return translating().lookups(StreamEffect.READS);
+  }
+
+  private void endTransaction(SqlText statement, DuckDbConnection.ResultReader results) {
+    try {
+      db.run(statement.text(), results);
+    } catch (MirrorException failure) {
+      if (isParserError(failure)) {
+        throw translating().located(statement, failure);
+      }
+      // A COMMIT that fails has ended its transaction all the same.
+      db.setInTransaction(false);
+      throw failure;
+    }
+    db.setInTransaction(false);
+  }
+
+  private OptionalLong runPlain(SqlText statement, DuckDbConnection.ResultReader results) {
+    try {
+      return db.run(statement.text(), results);
+    } catch (MirrorException failure) {
+      if (isParserError(failure)) {
+        throw translating().located(statement, failure);
+      }
+      if (!String.valueOf(failure.getMessage()).contains(StreamReadings.UNPREPARED)) {
+        throw failure;
+      }
+      return translating().run(statement, results);
+    }
+  }
+
+  static boolean isParserError(MirrorException failure) {
+    return String.valueOf(failure.getMessage()).startsWith("Parser Error");
+  }
+
+  private TranslatingRunner translating() {
+    if (translating == null) {
+      translating = new TranslatingRunner(db, mirror, session);
+    }
+    return translating;
+  }
+}
