@@ -9,11 +9,13 @@ import io.icemirror.core.control.CaptureStatus;
 import io.icemirror.core.control.Request;
 import io.icemirror.core.control.SnapshotStatus;
 import io.icemirror.core.log.Lake;
+import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.runtime.Faults;
 import io.icemirror.core.runtime.Secret;
@@ -295,6 +297,27 @@ public final class TestMirror implements AutoCloseable {
   /** Returns why the reader says that it is not streaming; empty if it says nothing. */
   public String captureError() {
     return status(CaptureStatus.PART, CaptureStatus.class).map(CaptureStatus::error).orElse("");
+  }
+
+  /** Returns what the reader warns of in the status. */
+  public List<String> captureWarnings() {
+    return status(CaptureStatus.PART, CaptureStatus.class)
+        .map(CaptureStatus::warnings)
+        .orElse(List.of());
+  }
+
+  /**
+   * Returns the warnings that {@code check} has about the source, given the log if there is one.
+   */
+  public List<String> checkWarnings() {
+    try (PostgresAdmin admin = admin()) {
+      return admin
+          .check(lake == null ? Optional.empty() : Optional.of(state()), TargetLimits.NONE)
+          .stream()
+          .filter(finding -> finding.level() == Finding.Level.WARNING)
+          .map(Finding::message)
+          .toList();
+    }
   }
 
   public long confirmedLsn() {

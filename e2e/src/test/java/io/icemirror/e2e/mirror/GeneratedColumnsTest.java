@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Generated columns have the source's values, also where Postgres does not stream them. */
 class GeneratedColumnsTest {
@@ -278,5 +280,83 @@ class GeneratedColumnsTest {
         "INSERT INTO app.t VALUES (1); INSERT INTO app.other VALUES (1); INSERT INTO app.t VALUES (2)");
     mirror.assertMirrored();
     assertThat(reasonsSince(since)).first().asString().contains("took more than");
+  }
+
+  @ParameterizedTest(name = "with lent rights: {0}")
+  @ValueSource(booleans = {false, true})
+  void expressionsHaveTheSettingsOfTheOwnerAndTheDatabase(boolean lent) {
+    assumeTrue(version < 18);
+    String role = mirror.name() + "_reader";
+    write(
+        """
+        CREATE ROLE @owner; CREATE ROLE %2$s LOGIN REPLICATION PASSWORD 'secret' IN ROLE pg_read_all_data;
+        GRANT ALL ON SCHEMA app TO @owner; CREATE SCHEMA lib AUTHORIZATION @owner; CREATE SCHEMA "Own, too" AUTHORIZATION @owner;
+        ALTER DATABASE %1$s SET search_path = public, lib; ALTER ROLE @owner SET search_path = "$user", "Own, too";
+        ALTER DATABASE %1$s SET extra_float_digits = 0; ALTER ROLE @owner SET bytea_output = escape;
+        SET ROLE @owner;
+        CREATE FUNCTION lib.twice(int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT $1 * 2';
+        CREATE FUNCTION app.twice(int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT 0';
+        CREATE FUNCTION "Own, too".next(int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT $1 + 1';
+        CREATE FUNCTION lib.caller(int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN twice("next"($1)); END';
+        CREATE TABLE app.t (id int PRIMARY KEY, f float8, b bytea,
+          called int GENERATED ALWAYS AS (lib.caller(id)) STORED,
+          printed text GENERATED ALWAYS AS (f::text || ' ' || b::text) STORED,
+          same float8 GENERATED ALWAYS AS (f + 0 * lib.caller(id)) STORED,
+          longer bytea GENERATED ALWAYS AS (b || b) STORED);
+        """
+            .formatted(mirror.name(), role));
+    assertThat(mirror.checkWarnings())
+        .filteredOn(warning -> warning.contains("extra_float_digits"))
+        .singleElement()
+        .asString()
+        .startsWith("app.t.printed ");
+    if (lent) {
+      mirror.url(Secret.literal(database.url(role, "secret"))).unmanaged();
+      try (PostgresAdmin admin = mirror.admin()) {
+        mirror.write(admin.setupScript());
+      }
+    }
+    mirror.startAndCatchUp();
+    long since = mirror.state().position();
+
+    write(
+        """
+        SET search_path = "Own, too", lib; SET extra_float_digits = 0; SET bytea_output = escape;
+        INSERT INTO app.t SELECT n, 0.1::float8 + 0.2, 'abc' FROM generate_series(1, 2) n;
+        """);
+    mirror.catchUp();
+
+    assertThat(reasonsSince(since)).isEmpty();
+    assertThat(mirror.query("SELECT called, printed, same, decode(longer) FROM app.t ORDER BY id"))
+        .containsExactly(
+            "4|0.3 abc|0.30000000000000004|abcabc", "6|0.3 abc|0.30000000000000004|abcabc");
+  }
+
+  @Test
+  void theStatusNamesATableWhoseExpressionKeepsFailing() {
+    assumeTrue(version < 18);
+    write(
+        """
+        CREATE SCHEMA lib;
+        CREATE FUNCTION lib.helper(int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT $1';
+        CREATE FUNCTION lib.caller(int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN helper($1); END';
+        CREATE TABLE app.t (id serial PRIMARY KEY, same int GENERATED ALWAYS AS (lib.caller(id)) STORED);
+        """);
+    mirror.startAndCatchUp();
+
+    mirror.until(
+        "the status warns",
+        () -> {
+          write("SET search_path = lib; INSERT INTO app.t DEFAULT VALUES");
+          mirror.capture();
+          return !mirror.captureWarnings().isEmpty();
+        });
+
+    assertThat(mirror.captureWarnings())
+        .singleElement()
+        .asString()
+        .startsWith("app.t is copied again and again")
+        .contains("SQLSTATE 42883");
+    mirror.assertMirrored();
   }
 }

@@ -80,7 +80,7 @@ class RowFiltersTest {
             "app.t", "tenant = 1",
             "app.t", "state = 'open' AND note <> 'hush-9'",
             "app.keyless", "odd",
-            "app.parts", "tenant = 1")
+            "app.parts", "parts.tenant = 1")
         .startAndCatchUp();
     long since = mirror.state().position();
     mirror.write(
@@ -235,5 +235,38 @@ class RowFiltersTest {
     assertRows("u", "id", "tenant = 1");
     assertThat(mirror.copiedSince(since)).containsExactly(new TableName("app", "u"));
     assertThat(mirror.query("SELECT DISTINCT tenant FROM app.\"t$changes\"")).containsExactly("1");
+  }
+
+  @Test
+  void tablesThatSwapNamesKeepBothFiltersUntilTheFileIsCorrected() {
+    String swap =
+        "ALTER TABLE app.a RENAME TO x; ALTER TABLE app.b RENAME TO a; ALTER TABLE app.x RENAME TO b;";
+    mirror.write(
+        "CREATE TABLE app.a AS SELECT generate_series(1, 5) AS n; CREATE TABLE app.b AS TABLE app.a");
+    filter("app.a", "n <= 3", "app.b", "n >= 3").startAndCatchUp();
+
+    mirror.write(swap);
+    mirror.catchUp();
+    assertRows("a", "n", "n = 3");
+    assertRows("b", "n", "n = 3");
+    mirror.until("the status warns", () -> mirror.captureWarnings().size() == 2);
+    assertThat(mirror.captureWarnings())
+        .anyMatch(warning -> warning.startsWith("app.a has the where of app.b"));
+    assertThat(mirror.checkWarnings()).containsAll(mirror.captureWarnings());
+
+    mirror.stop();
+    filter("app.b", "n <= 3", "app.a", "n >= 3");
+    assertThat(mirror.checkWarnings()).noneMatch(warning -> warning.contains("on top of"));
+    mirror.startAndCatchUp();
+    assertRows("a", "n", "n >= 3");
+    assertRows("b", "n", "n <= 3");
+    mirror.until("the warnings end", () -> mirror.captureWarnings().isEmpty());
+
+    mirror.stop();
+    mirror.write("INSERT INTO app.a VALUES (-1), (6);" + swap);
+    filter("app.a", "n <= 3", "app.b", "n >= 3").startAndCatchUp();
+    assertRows("a", "n", "n <= 3");
+    assertRows("b", "n", "n >= 3");
+    assertThat(mirror.query("SELECT n FROM app.\"b$changes\"")).doesNotContain("-1");
   }
 }

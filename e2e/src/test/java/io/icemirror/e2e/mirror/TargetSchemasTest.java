@@ -84,4 +84,15 @@ class TargetSchemasTest {
         .asString()
         .contains("app.t and app_2.t", "t_2");
   }
+
+  @Test
+  void checkWarnsOfASchemaThatDuckDbTakesForADatabase() {
+    mirror.write("CREATE SCHEMA system; CREATE TABLE system.t (id int)");
+
+    assertThat(mirror.tables("app.*", "system.*").schemas(Map.of("app", "Temp")).checkWarnings())
+        .filteredOn(warning -> warning.contains("ambiguous"))
+        .satisfiesExactly(
+            warning -> assertThat(warning).contains("named Temp", "Give app another name"),
+            warning -> assertThat(warning).contains("named system", "Give system another name"));
+  }
 }

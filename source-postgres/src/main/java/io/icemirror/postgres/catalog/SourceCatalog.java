@@ -7,6 +7,7 @@ import io.icemirror.postgres.values.PgType;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,15 +41,21 @@ public final class SourceCatalog {
   private static final String TABLE_NAME =
       StoredText.of("nspname") + ", " + StoredText.of("relname");
 
-  private static final String DENIAL =
+  private static final String ACCESS =
       """
-      SELECT CASE WHEN NOT (has_schema_privilege(relnamespace, 'USAGE') AND has_table_privilege(oid, 'SELECT'))
-               THEN format('Role %1$I may not read %2$s. Run GRANT USAGE ON SCHEMA %3$s TO %1$I; GRANT SELECT ON %2$s TO %1$I;',
-                           current_user, oid::regclass, relnamespace::regnamespace)
-             WHEN row_security_active(oid)
-               THEN format('Row security would hide rows of %s. Run ALTER ROLE %I BYPASSRLS;', oid::regclass, current_user) END
-        FROM pg_class WHERE oid IN (SELECT @schema@.leaves(?::oid)) ORDER BY oid
-      """;
+      SELECT oid::int8, %s, %s, has_schema_privilege(relnamespace, 'USAGE') AND has_table_privilege(oid, 'SELECT'),
+             pg_has_role(relowner, 'USAGE'), row_security_active(oid)
+        FROM pg_class WHERE oid IN (%%s) ORDER BY oid
+      """
+          .formatted(StoredText.of("oid::regclass"), StoredText.of("relnamespace::regnamespace"));
+
+  /**
+   * What the connected role may do with a relation. The names are quoted.
+   *
+   * @param guarded whether row security would hide rows from the role
+   */
+  public record Access(
+      long oid, String table, String schema, boolean readable, boolean owned, boolean guarded) {}
 
   private final Connection connection;
   private final InstalledNames names;
@@ -138,7 +145,38 @@ public final class SourceCatalog {
 
   /** Returns why the connected role cannot copy a table, with the remedy; empty if it can. */
   public Optional<String> denial(long table) throws SQLException {
-    return Queries.text(connection, names.sql(DENIAL), table);
+    for (Access leaf : access(names.sql("SELECT @schema@.leaves(?::oid)"), table)) {
+      if (!leaf.readable() || leaf.guarded()) {
+        String role = Queries.text(connection, "SELECT quote_ident(current_user)").orElseThrow();
+        return Optional.of(
+            (leaf.readable()
+                    ? "Row security would hide rows of %2$s. Run ALTER ROLE %1$s BYPASSRLS;"
+                    : "Role %1$s may not read %2$s. Run GRANT USAGE ON SCHEMA %3$s TO %1$s; GRANT SELECT ON %2$s TO %1$s;")
+                .formatted(role, leaf.table(), leaf.schema()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Returns the role's access to those of the relations that exist. It needs nothing installed. */
+  public List<Access> access(Collection<Long> relations) throws SQLException {
+    return access(
+        "SELECT unnest(?::int8[])::oid", relations.stream().mapToLong(Long::longValue).toArray());
+  }
+
+  private List<Access> access(String oids, Object parameter) throws SQLException {
+    return Queries.list(
+        connection,
+        ACCESS.formatted(oids),
+        row ->
+            new Access(
+                row.getLong(1),
+                StoredText.read(row, 2),
+                StoredText.read(row, 3),
+                row.getBoolean(4),
+                row.getBoolean(5),
+                row.getBoolean(6)),
+        parameter);
   }
 
   /**
@@ -182,10 +220,7 @@ public final class SourceCatalog {
   }
 
   public boolean mayLock(long relation) throws SQLException {
-    return Queries.holds(
-        connection,
-        "SELECT has_schema_privilege(relnamespace, 'USAGE') AND has_table_privilege(oid, 'SELECT') FROM pg_class WHERE oid = ?::oid",
-        relation);
+    return access(List.of(relation)).stream().anyMatch(Access::readable);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.icemirror.postgres.catalog;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.icemirror.core.model.TableName;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the numbers of the columns that identify a row at every moment
  * @param forms digests of the enum labels and composite layouts that its values are written with
- * @param oddities of the members that the description covers; the log does not keep them
+ * @param irregulars of the members that the description covers; the log does not keep them
  * @param ancestors the tables that it inherits from
  */
 public record SourceTable(
@@ -34,7 +35,7 @@ public record SourceTable(
     Map<String, String> forms,
     List<Attribute> columns,
     List<Leaf> leaves,
-    @JsonSetter(nulls = Nulls.AS_EMPTY) List<IrregularTable> irregulars,
+    @JsonProperty("oddities") @JsonSetter(nulls = Nulls.AS_EMPTY) List<IrregularTable> irregulars,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<TableName> ancestors) {
   /**
    * A column, known by its number.

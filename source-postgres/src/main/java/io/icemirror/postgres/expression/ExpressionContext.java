@@ -6,7 +6,10 @@ import io.icemirror.postgres.catalog.StoredText;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +17,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param types in SQL, with their collations. A domain is replaced by its base type, since a stored
  *     value need not meet a constraint that came later
+ * @param nearPath the schemas of the table and its types, {@code public} and the owner's own
+ * @param writerPath see {@link WriterSettings#searchPath}
+ * @param writerSettings see {@link WriterSettings#adoption}
  * @param lendable whether the connected role can have a function run with no more rights than the
  *     table's owner
  * @param grant the statement that would let it
  */
 record ExpressionContext(
-    long relation, List<String> types, String searchPath, boolean lendable, String grant) {
+    long relation,
+    List<String> types,
+    String nearPath,
+    @Nullable String writerPath,
+    @Nullable String writerSettings,
+    boolean lendable,
+    String grant) {
   private static final String READ =
       """
       WITH RECURSIVE typed (place, number, type) AS (
@@ -33,9 +45,10 @@ record ExpressionContext(
             SELECT ' COLLATE ' || attcollation::regcollation FROM pg_attribute
              WHERE attrelid = c.oid AND attnum = number AND attcollation <> 0 AND typcollation <> 0), '')
             FROM based ORDER BY place),
-        'search_path', concat_ws(', ', 'pg_catalog', relnamespace::regnamespace, 'public',
-          (SELECT string_agg(DISTINCT typnamespace::regnamespace::text, ', ') FROM based), 'pg_temp'),
-        'lendable', current_setting('is_superuser') = 'on' OR pg_has_role(relowner, 'USAGE')
+        'near_path', concat_ws(', ', relnamespace::regnamespace, 'public', to_regnamespace(relowner::regrole::text),
+            (SELECT string_agg(DISTINCT typnamespace::regnamespace::text, ', ') FROM based)),
+          'writer_path', %s, 'writer_settings', %s,
+          'lendable', current_setting('is_superuser') = 'on' OR pg_has_role(relowner, 'USAGE')
           AND pg_has_role(relowner, CASE WHEN current_setting('server_version_num')::int >= 160000 THEN 'SET' ELSE 'MEMBER' END)
           AND has_database_privilege(relowner, current_database(), 'TEMP')
           OR has_database_privilege(current_database(), 'TEMP') AND (SELECT rolsuper FROM pg_roles WHERE oid = relowner),
@@ -46,7 +59,10 @@ record ExpressionContext(
           ELSE format('GRANT %%s TO %%I', relowner::regrole, current_user) END) found
        WHERE c.oid = ?::oid
       """
-          .formatted(StoredText.of("found"));
+          .formatted(
+              StoredText.of("found"),
+              WriterSettings.searchPath("c.relowner"),
+              WriterSettings.adoption("c.relowner"));
 
   // Only a superuser can make a function in C or a base type. Reading a domain, or anything that
   // may contain one, runs the domain's constraints.
@@ -62,7 +78,7 @@ record ExpressionContext(
       """;
 
   /**
-   * Returns the surroundings; empty if the table or one of the types is gone.
+   * Returns the context; empty if the table or one of the types is gone.
    *
    * @param numbers of the columns in that table
    */
@@ -78,8 +94,17 @@ record ExpressionContext(
         .filter(found -> found.types.size() == types.length);
   }
 
-  Owner owner() {
-    return new Owner(relation, searchPath);
+  /** Returns the owner for reading a filter, in which a name means first what is near its table. */
+  Owner ownerForParsing() {
+    return owner(nearPath, writerPath);
+  }
+
+  private Owner owner(@Nullable String... paths) {
+    return new Owner(
+        relation,
+        Stream.of(paths)
+            .filter(Objects::nonNull)
+            .collect(Collectors.joining(", ", "pg_catalog, ", ", pg_temp")));
   }
 
   /** Returns whose rights an expression must run with; null if it can run nobody's code. */
@@ -87,7 +112,7 @@ record ExpressionContext(
     boolean builtIn =
         !ExpressionText.hasQualifiedName(printed)
             && types.stream().noneMatch(ExpressionText::hasQualifiedName);
-    return builtIn || !lendable ? null : owner();
+    return builtIn || !lendable ? null : owner(writerPath, nearPath);
   }
 
   /** Returns whether a parsed expression runs code, and the connected role cannot restrain that. */

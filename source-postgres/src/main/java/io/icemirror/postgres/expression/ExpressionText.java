@@ -18,6 +18,11 @@ public final class ExpressionText {
   private static final Pattern MOMENT =
       Pattern.compile("(?i)'[^']*\\b(now|today|tomorrow|yesterday)\\b[^']*'");
 
+  private static final Pattern QUOTED_OR_OBJECT =
+      Pattern.compile(
+          "\"[^\"]*+\"|((?:'[^']*+')++)(?:::(reg(?:class|type|proc|procedure|oper|operator|config|dictionary|collation)"
+              + "|(regrole|regnamespace|aclitem))(?![\\w.]))?");
+
   private ExpressionText() {}
 
   /** Returns whether the user's text stays inside the parentheses that are put around it. */
@@ -65,6 +70,29 @@ public final class ExpressionText {
         .results()
         .map(found -> found.group(1))
         .filter(word -> !printed.contains(word))
+        .findFirst();
+  }
+
+  /** Returns whether the user's text may put a table's name before a column. */
+  static boolean qualifiesBy(String condition, String table) {
+    String name = table.replace("\"", "\"\"").toLowerCase(Locale.ROOT);
+    return Pattern.compile("(?<!\\w)" + Pattern.quote(name) + "\"?\\s*\\.")
+        .matcher(condition.toLowerCase(Locale.ROOT))
+        .find();
+  }
+
+  /**
+   * Returns the type of a constant in printed text that stands for whichever object has some name.
+   * Built-in objects, which print without a schema, keep their names and do not count.
+   */
+  static Optional<String> typeOfNamingConstant(String printed) {
+    return QUOTED_OR_OBJECT
+        .matcher(printed)
+        .results()
+        .filter(
+            found ->
+                found.group(2) != null && (found.group(3) != null || found.group(1).contains(".")))
+        .map(found -> found.group(2))
         .findFirst();
   }
 

@@ -42,7 +42,7 @@ final class FilterCheck {
     this.connection = connection;
     this.filter = filter;
     this.condition = condition;
-    this.table = "pg_temp." + InstalledNames.identifier(filter.name());
+    this.table = "pg_temp." + InstalledNames.identifier(filter.qualifierIn(condition));
   }
 
   PrintedExpression run() throws SQLException, UnusableExpressionException {
@@ -75,7 +75,8 @@ final class FilterCheck {
                           columns.get(place - 1).name(), around.types().get(place - 1)))
               .toList(),
           null,
-          around.rightsFor(parsed.text()));
+          around.rightsFor(parsed.text()),
+          null);
     } catch (SQLException e) {
       if (EvaluationFailures.isPassing(e)) {
         throw e;
@@ -85,7 +86,7 @@ final class FilterCheck {
   }
 
   private void makeTable(ExpressionContext around) throws SQLException {
-    Owner owner = around.owner();
+    Owner owner = around.ownerForParsing();
     String columns =
         IntStream.range(0, filter.columns().size())
             .mapToObj(
@@ -119,6 +120,12 @@ final class FilterCheck {
     Optional<String> moment = ExpressionText.frozenMoment(condition, parsed.text());
     if (moment.isPresent()) {
       throw faulty("is not immutable, because '%s' changes with time".formatted(moment.get()));
+    }
+    Optional<String> naming = ExpressionText.typeOfNamingConstant(parsed.text());
+    if (naming.isPresent()) {
+      throw faulty(
+          "is not immutable, because a rename can give its %s constant another meaning. An OID, written as a number, keeps its meaning"
+              .formatted(naming.get()));
     }
     return parsed;
   }

@@ -33,7 +33,9 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
           FROM pg_attribute WHERE attrelid = adrelid
            AND attnum IN (SELECT m[1]::int2 FROM regexp_matches(adbin::text, ':varattno (-?[0-9]+)', 'g') m)) inputs (numbers, names),
         LATERAL (SELECT jsonb_build_object(
-          'text', CASE WHEN ? THEN pg_get_expr(adbin, adrelid) ELSE '' END, 'tree', adbin::text, 'number', adnum, 'numbers', numbers, 'names', names,
+          'text', CASE WHEN ? THEN pg_get_expr(adbin, adrelid) ELSE '' END, 'tree', adbin::text, 'number', adnum,
+          'stored', (SELECT attgenerated = 's' FROM pg_attribute WHERE attrelid = adrelid AND attnum = adnum),
+          'numbers', numbers, 'names', names,
           'type', (SELECT format_type(t.oid, CASE WHEN typmodin = 0 THEN -1 ELSE ? END) FROM pg_type t WHERE t.oid = ?::oid))) f (found)
        WHERE adrelid = ?::oid AND left(encode(sha256(convert_to(adbin::text, 'SQL_ASCII')), 'hex'), 16) = ?
          AND found ->> 'text' IS NOT NULL AND found ->> 'type' IS NOT NULL
@@ -45,6 +47,7 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
       String text,
       String tree,
       int number,
+      boolean stored,
       List<Integer> numbers,
       List<String> names,
       String type) {}
@@ -101,7 +104,9 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
                   i -> new PrintedExpression.Input(found.names().get(i), around.types().get(i)))
               .toList(),
           found.type(),
-          rights(connection, names, found, around));
+          rights(connection, names, found, around),
+          // A virtual column is computed by whoever reads it, as our snapshots do.
+          found.stored() ? around.writerSettings() : null);
     }
   }
 

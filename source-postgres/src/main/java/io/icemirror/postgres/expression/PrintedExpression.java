@@ -1,8 +1,8 @@
 package io.icemirror.postgres.expression;
 
 import io.icemirror.postgres.catalog.InstalledNames;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type the type of its result, with the modifier; null for a condition
  * @param rights null if it can run nobody's code
+ * @param settings what gives it other settings than ours; see {@link WriterSettings#adoption}
  */
 record PrintedExpression(
-    String text, List<Input> inputs, @Nullable String type, @Nullable Rights rights) {
+    String text,
+    List<Input> inputs,
+    @Nullable String type,
+    @Nullable Rights rights,
+    @Nullable String settings) {
   /**
    * A column that an expression reads.
    *
@@ -51,20 +56,30 @@ record PrintedExpression(
   }
 
   private String query(List<String> arguments) {
-    String row =
-        IntStream.range(0, inputs.size())
-            .mapToObj(
-                i ->
-                    "(%s)::%s AS %s"
-                        .formatted(
-                            arguments.get(i),
-                            inputs.get(i).type(),
-                            InstalledNames.identifier(inputs.get(i).name())))
-            .collect(Collectors.joining(", ", "(SELECT ", ") inputs"));
-    // OFFSET keeps the result from being computed twice.
-    return type == null
-        ? "SELECT (%s) IS TRUE FROM %s".formatted(text, row)
-        : "SELECT %s FROM (SELECT (%s)::%s AS value FROM %s OFFSET 0) result"
-            .formatted(textOf("value"), text, type, row);
+    List<String> row = new ArrayList<>();
+    for (Input input : inputs) {
+      row.add(
+          "(%s)::%s AS %s"
+              .formatted(
+                  arguments.get(row.size()),
+                  input.type(),
+                  InstalledNames.identifier(input.name())));
+    }
+    if (type == null) {
+      return "SELECT (%s) IS TRUE FROM (SELECT %s) inputs".formatted(text, String.join(", ", row));
+    }
+    // OFFSET keeps the result from being computed twice, and the steps in their order: the inputs
+    // are read and the result is printed under our settings, and only the expression has others.
+    if (settings != null) {
+      row.add(settings + " AS \"icemirror settings\" OFFSET 0");
+    }
+    String result =
+        "SELECT (%s)::%s AS value FROM (SELECT %s) inputs OFFSET 0"
+            .formatted(text, type, String.join(", ", row));
+    if (settings != null) {
+      result =
+          "SELECT value, %s FROM (%s) computed OFFSET 0".formatted(WriterSettings.RESTORE, result);
+    }
+    return "SELECT %s FROM (%s) result".formatted(textOf("value"), result);
   }
 }

@@ -9,12 +9,15 @@ import io.icemirror.core.model.TargetLimits;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.SourceCatalog;
+import io.icemirror.postgres.catalog.SourceCatalog.Access;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TableSpec;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -29,19 +32,6 @@ public final class Preflight {
       " A managed service has its own way to set it; see docs/postgres.md.";
   private static final String SCRIPT =
       "Have a superuser or the admin role run the script that `icemirror setup --print` gives.";
-  private static final String TABLES =
-      """
-      SELECT nspname, relname, c.oid::regclass::text, c.oid::int8,
-             has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'),
-             pg_has_role(relowner, 'USAGE'), row_security_active(c.oid)
-        FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-       WHERE relkind IN ('r', 'p') AND relpersistence = 'p' AND NOT relispartition AND c.oid >= 16384
-         AND NOT starts_with(nspname, ?) ORDER BY 1, 2
-      """;
-
-  private record Table(
-      TableName name, String quoted, long oid, boolean readable, boolean owned, boolean guarded) {}
-
   private final Connection connection;
   private final InstalledNames names;
   private final SourceConfig config;
@@ -70,8 +60,13 @@ public final class Preflight {
     checkServer(role);
     try {
       checkSlot(log);
-      checkTables(role, checkObjects(role));
-      findings.addAll(SettingsCheck.run(connection, new SourceCatalog(connection, names), config));
+      SourceCatalog catalog = new SourceCatalog(connection, names);
+      Map<Long, TableName> selected = catalog.selected(config);
+      boolean installed = checkObjects(role);
+      checkPatterns(selected.values());
+      checkAccess(catalog.access(selected.keySet()), role, installed);
+      findings.addAll(SettingsCheck.run(connection, selected.values(), config));
+      findings.addAll(GeneratedColumnsCheck.run(connection, selected, config));
       findings.addAll(RefusalCheck.run(connection, names, config, limits, log));
     } catch (MirrorException e) {
       findings.add(Finding.problem("ownership", MirrorException.describe(e)));
@@ -210,24 +205,10 @@ public final class Preflight {
     return installed;
   }
 
-  private void checkTables(String role, boolean installed) throws SQLException {
-    List<Table> all =
-        Queries.list(
-            connection,
-            TABLES,
-            row ->
-                new Table(
-                    new TableName(row.getString(1), row.getString(2)),
-                    row.getString(3),
-                    row.getLong(4),
-                    row.getBoolean(5),
-                    row.getBoolean(6),
-                    row.getBoolean(7)),
-            InstalledNames.PREFIX);
-    List<Table> selected = all.stream().filter(table -> config.selects(table.name())).toList();
+  private void checkPatterns(Collection<TableName> selected) {
     findings.add(Finding.ok("tables", selected.size() + " selected"));
     for (TableSpec spec : config.tables()) {
-      if (selected.stream().noneMatch(table -> spec.pattern().matches(table.name()))) {
+      if (selected.stream().noneMatch(spec.pattern()::matches)) {
         findings.add(
             Finding.warning(
                 "tables",
@@ -236,10 +217,14 @@ public final class Preflight {
                     .formatted(spec.pattern())));
       }
     }
+  }
+
+  private void checkAccess(List<Access> selected, String role, boolean installed)
+      throws SQLException {
     flag(selected, table -> !table.readable(), "Role " + role + " may not read %s. " + SCRIPT);
     flag(
         selected,
-        Table::guarded,
+        Access::guarded,
         "Row security would hide rows of %s. Run ALTER ROLE " + role + " BYPASSRLS;");
     Set<Long> ready =
         !installed
@@ -260,8 +245,8 @@ public final class Preflight {
   }
 
   /** One such table does not stop the others, so it is a problem only if no table is spared. */
-  private void flag(List<Table> selected, Predicate<Table> faulty, String message) {
-    List<String> found = selected.stream().filter(faulty).map(Table::quoted).toList();
+  private void flag(List<Access> selected, Predicate<Access> faulty, String message) {
+    List<String> found = selected.stream().filter(faulty).map(Access::table).sorted().toList();
     if (!found.isEmpty()) {
       String named =
           String.join(", ", found.subList(0, Math.min(NAMED, found.size())))

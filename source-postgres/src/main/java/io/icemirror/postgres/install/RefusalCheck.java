@@ -2,7 +2,9 @@ package io.icemirror.postgres.install;
 
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
+import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.model.TableState;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.catalog.InstalledNames;
@@ -13,6 +15,7 @@ import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Leaf;
 import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.schema.CarriedRules;
 import io.icemirror.postgres.schema.ExpressionCheck;
 import io.icemirror.postgres.schema.Origin;
 import io.icemirror.postgres.schema.PinCheck;
@@ -26,8 +29,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Names the tables that the job refuses or would refuse. It needs nothing installed. */
+/**
+ * Names the tables that the job refuses or would refuse, and those with the rules of two names. It
+ * needs nothing installed.
+ */
 final class RefusalCheck {
   private static final String TREE =
       """
@@ -56,19 +63,25 @@ final class RefusalCheck {
     RuleCheck rules = RuleCheck.of(config, log, catalog);
     Map<TableName, Origin> origins = new HashMap<>();
     Map<TableName, String> probations = new HashMap<>();
-    log.stream()
-        .flatMap(state -> state.tables().values().stream())
-        .forEach(
-            table ->
-                Origin.of(table)
-                    .ifPresent(
-                        origin -> {
-                          String refusal = table.current().refusal();
-                          origins.put(origin.table().tableName(), origin);
-                          if (origin.probation() && refusal != null) {
-                            probations.put(origin.table().tableName(), refusal);
-                          }
-                        }));
+    List<TableLog> known = log.stream().flatMap(state -> state.tables().values().stream()).toList();
+    CarriedRules carried =
+        new CarriedRules(
+            config,
+            known.stream()
+                .filter(table -> table.current().mirrored() || table.current().refusal() != null)
+                .flatMap(table -> Origin.of(table).stream())
+                .toList(),
+            catalog.selected(config));
+    for (TableLog table : known) {
+      Origin origin = Origin.of(table).map(carried::caughtUp).orElse(null);
+      if (origin != null && table.current().life() != TableState.Life.DROPPED) {
+        String refusal = table.current().refusal();
+        origins.put(origin.table().tableName(), origin);
+        if (origin.probation() && refusal != null) {
+          probations.put(origin.table().tableName(), refusal);
+        }
+      }
+    }
     Set<TableName> mirrored =
         log.stream()
             .flatMap(state -> state.mirroredTables().stream())
@@ -113,6 +126,9 @@ final class RefusalCheck {
                       .or(() -> Optional.ofNullable(probations.get(name)))
                       .map(reason -> refused(Finding.Level.WARNING, name, reason)))
           .ifPresent(findings::add);
+      Stream.ofNullable(origins.get(name))
+          .flatMap(origin -> CarriedRules.warnings(config, origin).stream())
+          .forEach(warning -> findings.add(Finding.warning("tables", warning)));
     }
     return findings;
   }

@@ -4,6 +4,7 @@ import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.config.TableSpec;
+import io.icemirror.postgres.expression.WriterSettings;
 import io.icemirror.postgres.values.SessionSettings;
 import java.io.IOException;
 import java.io.InputStream;
@@ -175,6 +176,9 @@ final class Script {
                 major >= 15
                     ? "pg_publication_namespace schema_entries"
                     : "(SELECT 0::oid, 0::oid, 0::oid WHERE false) schema_entries (oid, pnpubid, pnnspid)")
+            .replace("@writer_path@", WriterSettings.searchPath("c.relowner"))
+            .replace("@writer_settings@", WriterSettings.adoption("c.relowner"))
+            .replace("@restore_settings@", InstalledNames.literal(WriterSettings.RESTORE))
             .replace("@keep@", Boolean.toString(config.keepIdentity()))
             .replace("@grants@", names.sql(GRANTS))
             .replace("@settings@", settings);

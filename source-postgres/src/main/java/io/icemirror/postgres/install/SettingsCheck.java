@@ -3,7 +3,6 @@ package io.icemirror.postgres.install;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.TableName;
 import io.icemirror.postgres.catalog.Queries;
-import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.catalog.StoredText;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.connect.MoneyLocale;
@@ -14,15 +13,24 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Finds the settings that would give names or amounts which the user does not expect. */
 final class SettingsCheck {
   private static final String SUBJECT = "target.schemas";
 
+  /**
+   * DuckDB cannot tell a schema from a database of the same name. Other targets have no quarrel.
+   */
+  private static final Set<String> DUCKDB_DATABASES = Set.of("temp", "system", "icemirror_target");
+
   private SettingsCheck() {}
 
-  static List<Finding> run(Connection connection, SourceCatalog catalog, SourceConfig config)
+  static List<Finding> run(
+      Connection connection, Collection<TableName> selected, SourceConfig config)
       throws SQLException {
     List<Finding> findings = new ArrayList<>();
     if (!config.targetSchemas().isEmpty()) {
@@ -33,9 +41,9 @@ final class SettingsCheck {
               row -> StoredText.read(row, 1));
       new TreeMap<>(config.targetSchemas())
           .forEach((source, target) -> checkEntry(source, target, schemas, findings));
-      checkClashes(
-          new TableNaming(config.targetSchemas()), catalog.selected(config).values(), findings);
+      checkClashes(new TableNaming(config.targetSchemas()), selected, findings);
     }
+    checkDatabaseNames(selected, config.targetSchemas(), findings);
     if (MoneyLocale.isHidden(connection)) {
       findings.add(
           Finding.warning(
@@ -66,6 +74,22 @@ final class SettingsCheck {
       findings.add(
           Finding.warning(SUBJECT, "Postgres has no schema %s. %s".formatted(source, remedy)));
     }
+  }
+
+  private static void checkDatabaseNames(
+      Collection<TableName> selected, Map<String, String> mapped, List<Finding> findings) {
+    Map<String, String> schemas = new TreeMap<>(mapped);
+    selected.forEach(table -> schemas.putIfAbsent(table.schema(), table.schema()));
+    schemas.forEach(
+        (source, target) -> {
+          if (DUCKDB_DATABASES.contains(target.toLowerCase(Locale.ROOT))) {
+            findings.add(
+                Finding.warning(
+                    SUBJECT,
+                    "DuckDB has a database named %s, so queries of a schema with that name are ambiguous there. Give %s another name."
+                        .formatted(target, source)));
+          }
+        });
   }
 
   private static void checkClashes(

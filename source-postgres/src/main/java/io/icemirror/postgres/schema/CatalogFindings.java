@@ -17,9 +17,7 @@ final class CatalogFindings {
 
   void accept(Notice notice) {
     if (!notice.dropped().isEmpty()) {
-      register.all().stream()
-          .filter(Tracked::mirrored)
-          .forEach(table -> deletions.noteDrop(table.id()));
+      register.mirrored().forEach(table -> deletions.noteDrop(table.id()));
     }
     String encoded = notice.comments();
     if (encoded != null) {

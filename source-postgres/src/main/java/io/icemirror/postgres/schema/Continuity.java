@@ -19,6 +19,9 @@ import java.util.Set;
  * none in common, it is continuous only through a change that the stream has shown to be atomic.
  */
 final class Continuity {
+  /** Why a leaf that cannot be proven continuous needs a snapshot. */
+  static final String GAP = "it may have been out of the publication for a moment";
+
   /**
    * A table with its leaves' entries brought up to date, and the leaves that may have missed rows.
    */

@@ -40,7 +40,7 @@ public final class ExpressionCheck {
       names.addAll(before.tableNames());
     }
     rules = ColumnRules.of(config, names);
-    filter = RowFilter.of(table, Filters.conditions(config, names));
+    filter = Filters.of(config, names, table);
   }
 
   /**

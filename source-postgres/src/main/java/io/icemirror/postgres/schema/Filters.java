@@ -1,6 +1,7 @@
 package io.icemirror.postgres.schema;
 
 import io.icemirror.core.model.TableName;
+import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.config.TableSpec;
 import io.icemirror.postgres.expression.RowFilter;
@@ -12,7 +13,16 @@ public final class Filters {
   private Filters() {}
 
   public static RowFilter of(SourceConfig config, Origin origin) {
-    return RowFilter.of(origin.table(), conditions(config, origin.tableNames()));
+    return of(config, origin, origin.table());
+  }
+
+  /** Returns the filter over a newer description of the table. */
+  public static RowFilter of(SourceConfig config, Origin origin, SourceTable table) {
+    return of(config, origin.tableNames(), table);
+  }
+
+  static RowFilter of(SourceConfig config, List<TableName> names, SourceTable table) {
+    return RowFilter.of(table, names, conditions(config, names));
   }
 
   /**

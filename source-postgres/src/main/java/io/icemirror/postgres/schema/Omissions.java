@@ -1,6 +1,7 @@
 package io.icemirror.postgres.schema;
 
 import io.icemirror.core.model.Column;
+import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.postgres.config.SourceConfig;
 import java.util.HashSet;
@@ -10,6 +11,11 @@ import java.util.Set;
 /** Tells the columns that a rule leaves out of the log from those that it merely lacks. */
 public final class Omissions {
   private Omissions() {}
+
+  /** Returns whether the rules for these very names leave a column out. */
+  public static boolean isRuledOut(TableName table, String column, SourceConfig config) {
+    return !ColumnRules.of(config, List.of(table)).admits(List.of(column));
+  }
 
   /** Returns those of a source table's columns that are neither in its shape nor ruled out. */
   public static List<String> withoutRule(

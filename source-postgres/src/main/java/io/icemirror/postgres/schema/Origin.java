@@ -8,6 +8,8 @@ import io.icemirror.core.model.TableName;
 import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.Spelling;
+import io.icemirror.postgres.config.SourceConfig;
+import io.icemirror.postgres.config.TablePattern;
 import io.icemirror.postgres.values.Extent;
 import io.icemirror.postgres.values.Reading;
 import java.util.HashMap;
@@ -32,6 +34,8 @@ import org.jspecify.annotations.Nullable;
  * @param mappedTo what {@code target.schemas} said of its schema when it got its target name
  * @param spelling null unless its values have been checked against the catalog's names
  * @param filter the digest of the filter that its rows have passed; empty if there is none
+ * @param rules those that the file had for its names, so that a start can tell what the user has
+ *     edited; null in format 1
  */
 public record Origin(
     SourceTable table,
@@ -42,7 +46,8 @@ public record Origin(
     boolean probation,
     @Nullable String mappedTo,
     @Nullable Spelling spelling,
-    @JsonSetter(nulls = Nulls.AS_EMPTY) String filter) {
+    @JsonSetter(nulls = Nulls.AS_EMPTY) String filter,
+    @Nullable List<Digest> rules) {
   private static final String KEY = "postgres";
 
   /**
@@ -53,6 +58,13 @@ public record Origin(
    * @param form null if its values are left out
    */
   public record Track(int field, List<String> names, @Nullable Form form) {}
+
+  /** What is kept of a {@link Rule}. */
+  public record Digest(String setting, String pattern, String digest) {
+    boolean isFor(TableName name) {
+      return TablePattern.parse(pattern).matches(name);
+    }
+  }
 
   /** Returns the origin of a table of the log; empty unless it comes from Postgres. */
   public static Optional<Origin> of(TableLog table) {
@@ -79,7 +91,16 @@ public record Origin(
                 ? track
                 : new Track(track.field(), track.names(), Form.ofFormat1(inexact)));
     return new Origin(
-        table, formed, formerNames, allowed, confirmed, probation, mappedTo, spelling, filter);
+        table,
+        formed,
+        formerNames,
+        allowed,
+        confirmed,
+        probation,
+        mappedTo,
+        spelling,
+        filter,
+        rules);
   }
 
   JsonNode toJson() {
@@ -95,12 +116,21 @@ public record Origin(
 
   Origin with(SourceTable other) {
     return new Origin(
-        other, tracks, formerNames, allowed, confirmed, probation, mappedTo, spelling, filter);
+        other,
+        tracks,
+        formerNames,
+        allowed,
+        confirmed,
+        probation,
+        mappedTo,
+        spelling,
+        filter,
+        rules);
   }
 
   Origin confirming(List<String> names) {
     return new Origin(
-        table, tracks, formerNames, allowed, names, probation, mappedTo, spelling, filter);
+        table, tracks, formerNames, allowed, names, probation, mappedTo, spelling, filter, rules);
   }
 
   Origin formerly(TableName name) {
@@ -113,22 +143,51 @@ public record Origin(
         probation,
         mappedTo,
         spelling,
-        filter);
+        filter,
+        rules);
+  }
+
+  Origin forgetting(List<TableName> names) {
+    return new Origin(
+        table,
+        tracks,
+        formerNames.stream().filter(name -> !names.contains(name)).toList(),
+        allowed,
+        confirmed,
+        probation,
+        mappedTo,
+        spelling,
+        filter,
+        rules);
+  }
+
+  Origin ruledBy(SourceConfig config) {
+    return new Origin(
+        table,
+        tracks,
+        formerNames,
+        allowed,
+        confirmed,
+        probation,
+        mappedTo,
+        spelling,
+        filter,
+        Rule.digests(config, tableNames()));
   }
 
   Origin onProbation(boolean now) {
     return new Origin(
-        table, tracks, formerNames, allowed, confirmed, now, mappedTo, spelling, filter);
+        table, tracks, formerNames, allowed, confirmed, now, mappedTo, spelling, filter, rules);
   }
 
   Origin mapped(@Nullable String schema) {
     return new Origin(
-        table, tracks, formerNames, allowed, confirmed, probation, schema, spelling, filter);
+        table, tracks, formerNames, allowed, confirmed, probation, schema, spelling, filter, rules);
   }
 
   Origin spelled(@Nullable Spelling now) {
     return new Origin(
-        table, tracks, formerNames, allowed, confirmed, probation, mappedTo, now, filter);
+        table, tracks, formerNames, allowed, confirmed, probation, mappedTo, now, filter, rules);
   }
 
   /** Returns the names whose column rules apply to the table. */
@@ -184,6 +243,15 @@ public record Origin(
       }
     }
     return new Origin(
-        other, moved, formerNames, allowed, confirmed, probation, mappedTo, spelling, filter);
+        other,
+        moved,
+        formerNames,
+        allowed,
+        confirmed,
+        probation,
+        mappedTo,
+        spelling,
+        filter,
+        rules);
   }
 }

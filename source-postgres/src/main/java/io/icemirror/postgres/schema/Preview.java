@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,10 +50,25 @@ public final class Preview {
    */
   public List<TablePlan> of(List<Outline> tables, Set<TableName> refused) {
     List<TablePlan> plans = new ArrayList<>();
+    CarriedRules carried =
+        new CarriedRules(
+            config,
+            register.selected().stream().map(Tracked::origin).toList(),
+            tables.stream()
+                .map(Outline::table)
+                .collect(Collectors.toMap(SourceTable::oid, SourceTable::tableName)));
     for (Outline outline : tables) {
       SourceTable table = outline.table();
       Tracked known = register.withOid(table.oid()).or(() -> register.orphan(table)).orElse(null);
       Tracked tracked = register.start(known, table, List.of(), SchemaChange.Kind.TABLE_ADDED);
+      List<TableName> released = known == null ? List.of() : carried.released(known.origin());
+      if (!released.isEmpty()) {
+        tracked =
+            register.record(
+                tracked.with(tracked.shape(), tracked.origin().forgetting(released)),
+                table,
+                List.of());
+      }
       register.drain();
       plans.add(
           refused.contains(table.tableName())

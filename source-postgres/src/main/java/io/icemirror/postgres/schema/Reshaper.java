@@ -10,7 +10,6 @@ import io.icemirror.core.model.ValueType;
 import io.icemirror.postgres.catalog.SourceTable;
 import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.config.SourceConfig;
-import io.icemirror.postgres.expression.RowFilter;
 import io.icemirror.postgres.schema.Origin.Track;
 import io.icemirror.postgres.values.Codecs;
 import io.icemirror.postgres.values.Extent;
@@ -91,7 +90,7 @@ final class Reshaper {
   Result reshape(TableName target) {
     noteRename();
     table.liveColumns().forEach(this::follow);
-    String filter = RowFilter.of(table, Filters.conditions(config, tableNames())).digest();
+    String filter = Filters.of(config, tableNames(), table).digest();
     if (before != null && !before.origin().filter().equals(filter)) {
       snapshotReason = "its where, or a column that it reads, has changed";
     }
@@ -132,7 +131,8 @@ final class Reshaper {
             false,
             null,
             null,
-            filter),
+            filter,
+            Rule.digests(config, tableNames())),
         changes,
         snapshotReason);
   }

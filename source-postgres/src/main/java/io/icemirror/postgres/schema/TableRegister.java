@@ -73,6 +73,19 @@ final class TableRegister {
     return List.copyOf(byId.values());
   }
 
+  /** Returns the mirrored and the refused tables. */
+  List<Tracked> selected() {
+    return byId.values().stream().filter(Tracked::selected).toList();
+  }
+
+  List<Tracked> mirrored() {
+    return byId.values().stream().filter(Tracked::mirrored).toList();
+  }
+
+  Optional<Tracked> withId(int id) {
+    return Optional.ofNullable(byId.get(id));
+  }
+
   /** Returns the mirrored table that a relation is, or is a member of. */
   Optional<Tracked> holding(long relation) {
     return Optional.ofNullable(idsByRelation.get(relation)).map(byId::get);
@@ -274,7 +287,7 @@ final class TableRegister {
       operations.add(Operation.Ended.refused(now.id(), reason));
     }
     Tracked refused = new Tracked(now.id(), now.shape(), now.origin(), false, reason);
-    remember(refused, refused.origin().onProbation(probation));
+    remember(refused, refused.origin().ruledBy(config).onProbation(probation));
   }
 
   private Tracked renamed(Tracked given, SourceTable table) {
@@ -303,7 +316,7 @@ final class TableRegister {
   }
 
   /** Stores a table with another origin, which has the same leaves. */
-  private void remember(Tracked table, Origin origin) {
+  void remember(Tracked table, Origin origin) {
     Tracked stored = byId.get(table.id());
     if (stored == null || !stored.origin().equals(origin)) {
       operations.add(new Operation.Described(table.id(), origin.toJson()));

@@ -65,7 +65,7 @@ final class RangePlanner {
           MirrorException.Kind.NEEDS_ACTION,
           "it is not in the publication; `icemirror check` says why");
     }
-    if (!seen.sameColumnsAs(origin.table())) {
+    if (!seen.sameColumnsAs(origin.table()) || !hasFilterOf(origin, seen, config)) {
       throw unfit(NOT_YET);
     }
     Map<String, Integer> numbersByName = new HashMap<>();
@@ -121,6 +121,16 @@ final class RangePlanner {
             i ->
                 new Range(copy, i, pages * i / count, i == count - 1 ? 0 : pages * (i + 1) / count))
         .toList();
+  }
+
+  /**
+   * A snapshot also serves the requests that the stream has yet to bring. So it must not use a
+   * filter that a rename or another collation has outdated by then.
+   */
+  private static boolean hasFilterOf(Origin origin, SourceTable seen, SourceConfig config) {
+    return seen.tableName().equals(origin.table().tableName())
+        ? Filters.of(config, origin, seen).equals(Filters.of(config, origin))
+        : config.tables().stream().allMatch(spec -> spec.where() == null);
   }
 
   private static MirrorException unfit(String why) {

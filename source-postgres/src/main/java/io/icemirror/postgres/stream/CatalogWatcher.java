@@ -15,6 +15,7 @@ import io.icemirror.postgres.connect.MoneyLocale;
 import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.install.Installer;
 import io.icemirror.postgres.install.Publication;
+import io.icemirror.postgres.schema.CarriedRules;
 import io.icemirror.postgres.schema.SchemaTracker.Known;
 import io.icemirror.postgres.schema.Tracked;
 import java.sql.Connection;
@@ -182,6 +183,11 @@ final class CatalogWatcher {
   /** Returns false if a lock stood in the way. */
   private boolean watch(Connection connection) throws SQLException {
     List<Notice.Marker> due = List.copyOf(markers);
+    monitor.warnOfRules(
+        known.stream()
+            .flatMap(
+                each -> CarriedRules.warnings(settings.source(), each.table().origin()).stream())
+            .toList());
     if (!hasSameCurrency(connection)) {
       verdict =
           new MirrorException(

@@ -27,6 +27,7 @@ final class EvaluationQueue implements AutoCloseable {
   private final MessageDispatcher dispatcher;
   private final BlockCutter cutter;
   private final PostgresEvaluator evaluator;
+  private final FailingEvaluations failures;
   private final SideThread thread;
   private final Queue<Entry> entries = new ArrayDeque<>();
   private final Map<Route, RouteBatch> batches = new IdentityHashMap<>();
@@ -40,7 +41,9 @@ final class EvaluationQueue implements AutoCloseable {
       MessageDispatcher dispatcher,
       BlockCutter cutter,
       PostgresEvaluator evaluator,
+      FailingEvaluations failures,
       KeepAlive keepAlive) {
+    this.failures = failures;
     this.dispatcher = dispatcher;
     this.cutter = cutter;
     this.evaluator = evaluator;
@@ -179,6 +182,7 @@ final class EvaluationQueue implements AutoCloseable {
     }
     try {
       if (row.failure == null) {
+        failures.succeeded(route.table().id());
         byte[] message = row.completed().orElse(null);
         if (message != null) {
           dispatcher.row(message, row.message.outside());
@@ -186,6 +190,7 @@ final class EvaluationQueue implements AutoCloseable {
       } else if (row.refuses) {
         dispatcher.refuse(route, row.failure);
       } else {
+        failures.failed(route.table().id(), row.failure);
         dispatcher.giveUp(route, row.failure);
       }
     } catch (RowRewriter.UnreadableException e) {

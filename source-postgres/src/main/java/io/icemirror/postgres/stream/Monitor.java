@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,13 +40,15 @@ final class Monitor {
   private final Lake lake;
   private final TableSelection selection;
   private final SourceSampler sampler;
+  private final FailingEvaluations evaluations;
   private final Loop sampling;
   private final Loop following;
 
   // Written by the reader and the catalog watcher.
   private volatile long epoch;
   private volatile @Nullable String error;
-  private volatile List<String> warnings = List.of();
+  private volatile List<String> catalogWarnings = List.of();
+  private volatile List<String> ruleWarnings = List.of();
   private volatile Progress progress = new Progress(0, 0);
 
   // Written by the loop that follows the log.
@@ -60,6 +63,7 @@ final class Monitor {
   Monitor(StreamSettings settings, Lake lake, Sessions sessions) {
     this.settings = settings;
     this.lake = lake;
+    this.evaluations = new FailingEvaluations(lake.clock());
     this.selection = TableSelection.of(settings.source());
     this.sampler = new SourceSampler(settings.names(), sessions);
     this.sampling = new Loop("source sampler", LONGEST_PAUSE, lake::status, sampler::round);
@@ -83,7 +87,15 @@ final class Monitor {
   }
 
   void warn(List<String> current) {
-    warnings = current;
+    catalogWarnings = current;
+  }
+
+  void warnOfRules(List<String> current) {
+    ruleWarnings = current;
+  }
+
+  FailingEvaluations evaluations() {
+    return evaluations;
   }
 
   /**
@@ -175,6 +187,10 @@ final class Monitor {
   /** Writes the status when it has changed, and otherwise now and then as a sign of life. */
   synchronized void report(LogState state, boolean streaming) {
     long now = System.currentTimeMillis();
+    List<String> warnings =
+        Stream.of(catalogWarnings, ruleWarnings, evaluations.warnings(state))
+            .flatMap(List::stream)
+            .toList();
     CaptureStatus last = written;
     if (last != null
         && now - last.heartbeat()

@@ -12,7 +12,6 @@ import io.icemirror.postgres.catalog.SourceTable.Attribute;
 import io.icemirror.postgres.config.SourceConfig;
 import io.icemirror.postgres.expression.CheckedFilter;
 import io.icemirror.postgres.expression.ExpressionText;
-import io.icemirror.postgres.expression.RowFilter;
 import io.icemirror.postgres.expression.UnusableExpressionException;
 import io.icemirror.postgres.schema.Filters;
 import io.icemirror.postgres.schema.Origin;
@@ -138,8 +137,7 @@ final class RefusalRetries {
             .toList();
     CheckedFilter filter;
     try {
-      filter =
-          RowFilter.of(table, Filters.of(config, known.origin()).conditions()).check(connection);
+      filter = Filters.of(config, known.origin(), table).check(connection);
     } catch (UnusableExpressionException e) {
       // The next look at the catalog refuses the table for that, and says so.
       catalog.announce(Notice.readmission(oid));

@@ -254,6 +254,7 @@ final class SlotTakeover {
         new SchemaTracker.Outset(
             triggers,
             catalog.newestRelation(),
+            catalog.selected(settings.source()),
             RuleCheck.of(settings.source(), Optional.of(state), catalog),
             currency));
   }

@@ -189,6 +189,7 @@ public final class StreamReader implements AutoCloseable {
               dispatcher,
               cutter,
               new PostgresEvaluator(sessions, settings.names(), RowLimit.GROWING_VALUE_BYTES),
+              watching.evaluations(),
               this::keepAlive);
       intake = new MessageIntake(channel, dispatcher, queue, cutter, this::keepAlive);
       confirmer = new Confirmer(channel, watching);

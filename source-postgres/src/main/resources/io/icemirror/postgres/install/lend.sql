@@ -9,6 +9,8 @@ DECLARE
   result text;
   inputs text;
   schemas text;
+  adoption text := @writer_settings@;
+  computed text;
 BEGIN
   SELECT adbin, format_type(t.oid, CASE WHEN typmodin = 0 THEN -1 ELSE (base ->> 'typmod')::int END) INTO STRICT tree, result
     FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum,
@@ -21,11 +23,17 @@ BEGIN
     FROM (SELECT *, row_number() OVER (ORDER BY attnum) AS place FROM pg_attribute WHERE attrelid = leaf
              AND attnum IN (SELECT m[1]::int2 FROM regexp_matches(tree::text, ':varattno (-?[0-9]+)', 'g') m)) a
     JOIN pg_type t ON t.oid = (@schema@.resolve(atttypid, -1) ->> 'oid')::oid;
+  computed := format('SELECT (%s)::%s AS value FROM (SELECT %s) inputs OFFSET 0', pg_get_expr(tree, leaf), result,
+                     concat_ws(', ', inputs, adoption || ' AS "icemirror settings" OFFSET 0'));
+  IF adoption IS NOT NULL THEN
+    computed := format('SELECT value, %s FROM (%s) computed OFFSET 0', @restore_settings@, computed);
+  END IF;
   EXECUTE format(
     'CREATE FUNCTION pg_temp.%1$I(text[]) RETURNS text LANGUAGE sql SECURITY DEFINER SET search_path = %2$s AS %3$L;'
     ' GRANT EXECUTE ON FUNCTION pg_temp.%1$I(text[]) TO PUBLIC; ALTER FUNCTION pg_temp.%1$I(text[]) OWNER TO %4$s',
-    function, concat_ws(', ', 'pg_catalog', c.relnamespace::regnamespace, 'public', schemas, 'pg_temp'),
-    format('SELECT CASE WHEN num_nulls(value) = 0 THEN pg_catalog.concat(value) END'
-           ' FROM (SELECT (%s)::%s AS value FROM (SELECT %s) inputs OFFSET 0) result', pg_get_expr(tree, leaf), result, inputs),
+    function,
+    concat_ws(', ', 'pg_catalog', @writer_path@, c.relnamespace::regnamespace, 'public',
+              to_regnamespace(c.relowner::regrole::text), schemas, 'pg_temp'),
+    format('SELECT CASE WHEN num_nulls(value) = 0 THEN pg_catalog.concat(value) END FROM (%s) result', computed),
     c.relowner::regrole);
 END $$;

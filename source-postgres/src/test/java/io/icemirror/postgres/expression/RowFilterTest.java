@@ -3,6 +3,7 @@ package io.icemirror.postgres.expression;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icemirror.core.model.TableName;
 import io.icemirror.core.runtime.Secret;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Outline;
@@ -74,6 +75,9 @@ class RowFilterTest {
           code = 'ab'                           | 1
           quarter(id * 2) = 1                   | 2 3
           true                                  | 1 2 3
+          former.tenant = 2                     | 2
+          to_tsvector('simple', code) @@ 'ab'   | 1
+          code <> '''a.b''::regclass'           | 1 2
           """)
   void letsThroughWhatPostgresWould(String condition, String expected) throws Exception {
     assertThat(passing(database.url(), condition)).isEqualTo(expected);
@@ -97,6 +101,9 @@ class RowFilterTest {
           at > now()                            | is not immutable
           at > 'yesterday'                      | is not immutable
           random() < 0.5                        | is not immutable
+          id::oid = 'app.t'::regclass           | its regclass constant
+          id::oid = ANY ('{app.mood}'::regtype[]) | its regtype constant
+          id::oid = 'app'::regnamespace         | its regnamespace constant
           tableoid > 0                          | system column
           t IS NOT NULL                         | the row as a whole
           """)
@@ -151,6 +158,7 @@ class RowFilterTest {
     SourceConfig config = SourceConfig.of(Secret.literal(database.url()), "app.t");
     return RowFilter.of(
         Outline.ofSelected(connection, new InstalledNames("test"), config).get(0).table(),
+        List.of(new TableName("app", "former")),
         List.of(conditions));
   }
 
