@@ -1,20 +1,12 @@
 package io.icemirror.e2e.harness;
 
-import static org.awaitility.Awaitility.await;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import io.icemirror.core.apply.ApplyConfig;
-import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.control.CaptureStatus;
-import io.icemirror.core.control.Request;
-import io.icemirror.core.control.SnapshotStatus;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.Finding;
 import io.icemirror.core.model.LogState;
-import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.Operation;
 import io.icemirror.core.model.TableName;
-import io.icemirror.core.model.TableState;
 import io.icemirror.core.model.TargetLimits;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.runtime.Faults;
@@ -43,19 +35,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
-import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
-import org.awaitility.core.ConditionTimeoutException;
 
 /**
  * A mirror of the schemas {@code app} and {@code app_2} of a new database, with its log and target.
@@ -71,13 +57,13 @@ public final class TestMirror implements AutoCloseable {
   private final Path folder;
   private final TestTarget target;
   private final List<Job> jobs = new ArrayList<>();
+  private final JobWatcher watcher = new JobWatcher(this, jobs);
   private TestDatabase database;
-  private SourceConfig source;
+  private final SourceSettings source;
   private ApplyConfig apply = ApplyConfig.every(Duration.ofHours(1));
   private Duration retention = Duration.ofDays(1);
   private int parallelism = PARALLELISM;
   private LogConfig elsewhere;
-  private Lake lake;
 
   public TestMirror() {
     this(TestPostgres.shared());
@@ -95,7 +81,8 @@ public final class TestMirror implements AutoCloseable {
     }
     database = server.createDatabase();
     database.execute("CREATE SCHEMA app");
-    source = SourceConfig.of(Secret.literal(database.url()), "app.*", "app_2.*");
+    source =
+        new SourceSettings(SourceConfig.of(Secret.literal(database.url()), "app.*", "app_2.*"));
     target = targets.apply(folder);
   }
 
@@ -122,85 +109,47 @@ public final class TestMirror implements AutoCloseable {
   }
 
   public TestMirror url(Secret url) {
-    return source(url, source.tables(), source.exclude(), source.keepIdentity(), source.manage());
+    source.url = url;
+    return this;
   }
 
   public TestMirror tables(String... patterns) {
-    return tables(SourceConfig.of(source.url(), patterns).tables());
+    return tables(SourceConfig.of(source.url, patterns).tables());
   }
 
   public TestMirror tables(List<TableSpec> tables) {
-    return source(source.url(), tables, source.exclude(), source.keepIdentity(), source.manage());
+    source.tables = tables;
+    return this;
   }
 
   public TestMirror exclude(String... patterns) {
-    List<TablePattern> exclude = Stream.of(patterns).map(TablePattern::parse).toList();
-    return source(source.url(), source.tables(), exclude, source.keepIdentity(), source.manage());
+    source.exclude = Stream.of(patterns).map(TablePattern::parse).toList();
+    return this;
   }
 
   public TestMirror keepIdentity() {
-    return source(source.url(), source.tables(), source.exclude(), true, source.manage());
+    source.keepIdentity = true;
+    return this;
   }
 
   public TestMirror unmanaged() {
-    return source(source.url(), source.tables(), source.exclude(), source.keepIdentity(), false);
-  }
-
-  private TestMirror source(
-      Secret url,
-      List<TableSpec> tables,
-      List<TablePattern> exclude,
-      boolean keep,
-      boolean manage) {
-    source =
-        new SourceConfig(
-            url,
-            tables,
-            exclude,
-            keep,
-            manage,
-            source.snapshotConnections(),
-            source.snapshotBytesPerSecond(),
-            source.hashKey(),
-            source.targetSchemas());
+    source.manage = false;
     return this;
   }
 
   public TestMirror limitSnapshots(int connections, long bytesPerSecond) {
-    source =
-        new SourceConfig(
-            source.url(),
-            source.tables(),
-            source.exclude(),
-            source.keepIdentity(),
-            source.manage(),
-            connections,
-            bytesPerSecond,
-            source.hashKey(),
-            source.targetSchemas());
+    source.snapshotConnections = connections;
+    source.snapshotBytesPerSecond = bytesPerSecond;
     return this;
   }
 
   public TestMirror hashKey(String key) {
-    return shape(Secret.literal(key), source.targetSchemas());
+    source.hashKey = Secret.literal(key);
+    return this;
   }
 
   public TestMirror schemas(Map<String, String> schemas) {
-    return shape(source.hashKey(), schemas);
-  }
-
-  private TestMirror shape(Secret key, Map<String, String> schemas) {
-    source =
-        new SourceConfig(
-            source.url(),
-            source.tables(),
-            source.exclude(),
-            source.keepIdentity(),
-            source.manage(),
-            source.snapshotConnections(),
-            source.snapshotBytesPerSecond(),
-            key,
-            schemas);
+    source.targetSchemas = schemas;
     return this;
   }
 
@@ -235,11 +184,11 @@ public final class TestMirror implements AutoCloseable {
         elsewhere != null
             ? elsewhere
             : new LogConfig(folder.resolve("lake").toString(), BATCH_INTERVAL, retention, Map.of());
-    return new MirrorSpec(name(), source, log, target.factory(apply));
+    return new MirrorSpec(name(), source.config(), log, target.factory(apply));
   }
 
   public PostgresAdmin admin() {
-    return new PostgresAdmin(name(), source);
+    return new PostgresAdmin(name(), source.config());
   }
 
   public Job start() {
@@ -271,19 +220,7 @@ public final class TestMirror implements AutoCloseable {
   }
 
   public Lake lake() {
-    if (lake == null) {
-      await().atMost(PATIENCE).until(() -> findLake() || allEnded());
-    }
-    return Objects.requireNonNull(lake, this::diagnosis);
-  }
-
-  private boolean findLake() {
-    lake = Lake.find(name(), spec().log()).orElse(null);
-    return lake != null;
-  }
-
-  private boolean allEnded() {
-    return jobs.stream().allMatch(job -> job.ending().isPresent());
+    return watcher.lake();
   }
 
   public LogState state() {
@@ -312,7 +249,7 @@ public final class TestMirror implements AutoCloseable {
   public List<String> checkWarnings() {
     try (PostgresAdmin admin = admin()) {
       return admin
-          .check(lake == null ? Optional.empty() : Optional.of(state()), TargetLimits.NONE)
+          .check(watcher.openedLake().map(lake -> lake.metaLog().refresh()), TargetLimits.NONE)
           .stream()
           .filter(finding -> finding.level() == Finding.Level.WARNING)
           .map(Finding::message)
@@ -357,96 +294,22 @@ public final class TestMirror implements AutoCloseable {
 
   /** Waits for a condition. It fails, with all that the job has to say, if the job ends first. */
   public void until(String what, Callable<Boolean> condition) {
-    try {
-      await()
-          .atMost(PATIENCE)
-          .pollInSameThread()
-          .dontCatchUncaughtExceptions()
-          .pollDelay(Duration.ZERO)
-          .pollInterval(Duration.ofMillis(50))
-          .until(
-              () -> {
-                boolean ended = !jobs.isEmpty() && allEnded();
-                boolean met = condition.call();
-                if (ended && !met) {
-                  throw new AssertionError("The job ended before " + what + diagnosis());
-                }
-                return met;
-              });
-    } catch (ConditionTimeoutException e) {
-      throw new AssertionError("Waited in vain until " + what + diagnosis());
-    }
-  }
-
-  private String diagnosis() {
-    StringJoiner lines = new StringJoiner("\n", "\n", "");
-    if (lake != null) {
-      for (String part : List.of(CaptureStatus.PART, SnapshotStatus.PART, ApplyStatus.PART)) {
-        lines.add(part + ": " + status(part, JsonNode.class).orElse(null));
-      }
-      lines.add("position: " + state().position());
-      state().mirroredTables().stream()
-          .filter(TableState::awaitsSnapshot)
-          .forEach(table -> lines.add(table.shape().source() + " awaits " + table.parts()));
-    }
-    jobs.forEach(job -> lines.add(job.ending().orElseGet(job::trouble)));
-    return lines.toString();
+    watcher.until(what, condition);
   }
 
   /** Waits until the log has all that is committed, with its snapshots; returns that position. */
   public long capture() {
-    String marker = UUID.randomUUID().toString();
-    AtomicLong sentAt = new AtomicLong(System.nanoTime() - PATIENCE.toNanos());
-    AtomicReference<String> refusal = new AtomicReference<>("");
-    lake();
-    try (PostgresAdmin admin = admin()) {
-      until(
-          "a marker reaches the log",
-          () -> {
-            if (System.nanoTime() - sentAt.get() > Duration.ofMillis(500).toNanos()) {
-              sentAt.set(System.nanoTime());
-              try {
-                admin.sendMarker(marker, false);
-              } catch (MirrorException e) {
-                refusal.set(e.getMessage());
-              }
-            }
-            return state().markers().containsKey(marker);
-          });
-    } catch (AssertionError e) {
-      throw new AssertionError(e.getMessage() + "\n" + refusal, e);
-    }
-    AtomicLong position = new AtomicLong();
-    until(
-        "the snapshots are done",
-        () -> {
-          LogState state = state();
-          position.set(state.position());
-          return state.mirroredTables().stream().noneMatch(TableState::awaitsSnapshot);
-        });
-    return position.get();
+    return watcher.capture();
   }
 
   /** Waits until the {@code $live} views have all that is committed, and asks for no apply. */
   public void catchUpLive() {
-    awaitTarget(capture(), ApplyStatus::live);
+    watcher.catchUpLive();
   }
 
   /** Waits until the target tables have all that is committed. */
   public void catchUp() {
-    long position = capture();
-    String request = lake().requests().submit(new Request.Apply(position));
-    until("the applier takes a request", () -> !lake().requests().isPending(request));
-    awaitTarget(position, ApplyStatus::applied);
-  }
-
-  private void awaitTarget(long position, Function<ApplyStatus, Long> progress) {
-    until(
-        "the target reaches position " + position,
-        () ->
-            status(ApplyStatus.PART, ApplyStatus.class)
-                .filter(status -> progress.apply(status) >= position && status.troubled().isEmpty())
-                .isPresent());
+    watcher.catchUp();
   }
 
   /** Work on the target, which may also use the source. */
@@ -495,9 +358,9 @@ public final class TestMirror implements AutoCloseable {
   public void assertMirrored(String... hiddenColumns) {
     Set<String> hidden = Set.of(hiddenColumns);
     catchUpLive();
-    judge(oracle -> oracle.assertSame(source::selects, TableName.LIVE, hidden));
+    judge(oracle -> oracle.assertSame(source.config()::selects, TableName.LIVE, hidden));
     catchUp();
-    judge(oracle -> oracle.assertSame(source::selects, "", hidden));
+    judge(oracle -> oracle.assertSame(source.config()::selects, "", hidden));
   }
 
   @Override
@@ -508,9 +371,7 @@ public final class TestMirror implements AutoCloseable {
     Faults.handleWith(point -> {});
     try (target) {
       stop();
-      if (lake != null) {
-        lake.close();
-      }
+      watcher.close();
       database.close();
     } finally {
       FileUtils.deleteDirectoryQuietly(folder.toFile());
