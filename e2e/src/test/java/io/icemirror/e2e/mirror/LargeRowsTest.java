@@ -82,6 +82,14 @@ class LargeRowsTest {
             new TableSpec(
                 TablePattern.parse("app.*"), List.of(), List.of(), Map.of(), List.of(), null)));
     mirror.exclude("app.other");
+    // Postgres makes these values in a third of the time with lz4 and textsend.
+    if (mirror
+            .database()
+            .number(
+                "SELECT count(*) FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)")
+        > 0) {
+      mirror.write("ALTER DATABASE " + mirror.name() + " SET default_toast_compression = lz4");
+    }
     mirror.write(
         """
         CREATE TABLE app.files (id int PRIMARY KEY, n int, body bytea, hidden text);
@@ -93,7 +101,7 @@ class LargeRowsTest {
     long epoch = mirror.state().epoch();
     mirror.write(
         """
-        INSERT INTO app.files VALUES (1, 0, repeat(md5(''), 4 << 20)::bytea, NULL);
+        INSERT INTO app.files VALUES (1, 0, textsend(repeat(md5(''), 4 << 20)), NULL);
         UPDATE app.files SET n = 1;
         INSERT INTO app.files VALUES (2, 0, 'small', repeat(md5(''), 6 << 20))
         """);
@@ -106,7 +114,7 @@ class LargeRowsTest {
         """
         BEGIN;
         INSERT INTO app.files VALUES (3, 0, 'before');
-        INSERT INTO app.other VALUES (repeat(md5(''), 17 << 20)::bytea);
+        INSERT INTO app.other VALUES (textsend(repeat(md5(''), 17 << 20)));
         INSERT INTO app.ticks VALUES (1);
         COMMIT;
         INSERT INTO app.ticks VALUES (2)
@@ -121,7 +129,7 @@ class LargeRowsTest {
         """
         ALTER TABLE app.other REPLICA IDENTITY FULL;
         BEGIN;
-        UPDATE app.other SET body = repeat(md5('new'), 17 << 20)::bytea;
+        UPDATE app.other SET body = textsend(repeat(md5('new'), 17 << 20));
         DELETE FROM app.files WHERE id = 1;
         CREATE TABLE app.unseen AS SELECT 1 AS n;
         COMMIT
@@ -134,7 +142,7 @@ class LargeRowsTest {
         """
         BEGIN;
         INSERT INTO app.files VALUES (4, 0, 'in the same transaction');
-        INSERT INTO app.files VALUES (5, 0, repeat(md5(''), 6 << 20)::bytea);
+        INSERT INTO app.files VALUES (5, 0, textsend(repeat(md5(''), 6 << 20)));
         INSERT INTO app.ticks VALUES (3);
         COMMIT
         """);

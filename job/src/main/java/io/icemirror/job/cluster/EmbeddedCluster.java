@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 
 /** One mirror's job on a MiniCluster with its web UI. */
 public final class EmbeddedCluster implements AutoCloseable {
-  /** The highest parallelism that it has room for by default. */
+  /** The highest parallelism that the cluster has room for by default. */
   public static final int SLOTS = 64;
 
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedCluster.class);
