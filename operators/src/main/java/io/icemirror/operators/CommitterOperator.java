@@ -2,14 +2,15 @@ package io.icemirror.operators;
 
 import io.icemirror.core.commit.Committer;
 import io.icemirror.core.commit.Report;
-import io.icemirror.core.commit.SourceWitness;
+import io.icemirror.core.commit.Source;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.maintenance.Maintenance;
 import io.icemirror.core.model.LogState;
-import io.icemirror.operators.common.AppendSignal;
+import io.icemirror.core.runtime.Signal;
+import io.icemirror.core.storage.LogConfig;
 import io.icemirror.operators.common.FlinkFailures;
-import io.icemirror.operators.common.MirrorSpec;
-import io.icemirror.postgres.PostgresWitness;
+import io.icemirror.operators.common.JobSource;
+import java.util.List;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -29,10 +30,12 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
   /** Early appends take at most about a fifth of the time, however many snapshots there are. */
   private static final int REST_FACTOR = 4;
 
-  private final MirrorSpec spec;
+  private final String mirror;
+  private final LogConfig log;
+  private final List<JobSource> jobSources;
   private final String run;
   private transient Lake lake;
-  private transient SourceWitness witness;
+  private transient List<Source> sources;
   private transient Committer committer;
   private transient Maintenance maintenance;
   private transient LogMetrics logMetrics;
@@ -40,22 +43,21 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
   private transient boolean checkScheduled;
   private transient long restUntil;
 
-  CommitterOperator(MirrorSpec spec, String run) {
-    this.spec = spec;
+  CommitterOperator(String mirror, LogConfig log, String run, List<JobSource> jobSources) {
+    this.mirror = mirror;
+    this.log = log;
+    this.jobSources = List.copyOf(jobSources);
     this.run = run;
   }
 
   @Override
   public void open() {
-    lake = FlinkFailures.guard(() -> Lake.create(spec.name(), spec.log()));
-    witness =
-        spec.source() == null
-            ? SourceWitness.NONE
-            : new PostgresWitness(spec.name(), spec.source());
+    lake = FlinkFailures.guard(() -> Lake.create(mirror, log));
+    sources = jobSources.stream().map(source -> source.open(lake, run)).toList();
     maintenance = new Maintenance(lake);
-    committer = new Committer(lake, run, witness);
+    committer = new Committer(lake, run, sources);
     logMetrics = new LogMetrics(getMetricGroup(), lake);
-    if (spec.source() == null) {
+    if (sources.stream().noneMatch(Source::takesEpoch)) {
       FlinkFailures.guard(committer::takeEpoch);
     }
   }
@@ -91,7 +93,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
     if (state.run().equals(run) && state.position() != position) {
       position = state.position();
       logMetrics.update(state);
-      AppendSignal.send(run);
+      Signal.appended(run).send();
     }
     if (state.run().equals(run)) {
       maintenance.committed(state);
@@ -102,8 +104,8 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
   public void close() throws Exception {
     if (maintenance != null) {
       try (Lake closing = lake;
-          SourceWitness source = witness) {
-        maintenance.close();
+          Maintenance stopping = maintenance) {
+        sources.forEach(Source::close);
       }
     }
     super.close();

@@ -1,12 +1,10 @@
 package io.icemirror.operators;
 
 import io.icemirror.operators.apply.ApplierOperator;
-import io.icemirror.operators.apply.IdleSource;
+import io.icemirror.operators.common.IdleSource;
+import io.icemirror.operators.common.JobSource;
 import io.icemirror.operators.common.MirrorSpec;
-import io.icemirror.operators.host.StreamSource;
-import io.icemirror.operators.pipes.PipeSource;
-import io.icemirror.operators.snapshot.SnapshotSource;
-import io.icemirror.postgres.stream.StreamSettings;
+import io.icemirror.operators.pipes.PipesJobSource;
 import io.icemirror.targetsql.SqlTargetFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,19 +14,17 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Builds the job. The operators' ids are part of the savepoint format. */
 public final class MirrorGraph {
-  private static final TypeInformation<byte[]> BYTES =
+  static final TypeInformation<byte[]> BYTES =
       PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
 
   private MirrorGraph() {}
@@ -37,44 +33,20 @@ public final class MirrorGraph {
   public static String build(StreamExecutionEnvironment env, MirrorSpec spec) {
     env.configure(requiredSettings(spec.log().batchInterval()));
     String run = UUID.randomUUID().toString();
+    List<JobSource> sources = sources(spec);
     List<DataStream<byte[]>> reports = new ArrayList<>();
-    if (spec.source() != null) {
-      StreamSettings settings =
-          new StreamSettings(spec.name(), run, spec.source(), spec.log(), spec.target().limits());
-      reports.add(
-          source(env, StreamSource.of(settings), "Read the Postgres stream", "stream")
-              .setParallelism(1)
-              .partitionCustom(new BlockRouter(), block -> block.length)
-              .transform("Write change files", BYTES, new WriterOperator(spec))
-              .uid("writer"));
-      reports.add(source(env, new SnapshotSource(settings), "Copy snapshots", "snapshots"));
-    }
-    reports.add(
-        source(
-            env,
-            new PipeSource(
-                spec.name(),
-                run,
-                spec.log(),
-                spec.pipes(),
-                SqlTargetFactory.require(spec.target(), "A pipe")),
-            "Load files",
-            "pipes"));
+    sources.forEach(source -> reports.addAll(source.addTo(env, run)));
     reports.stream()
         .reduce(DataStream::union)
-        .orElseThrow()
-        .transform("Commit to the meta log", Types.VOID, new CommitterOperator(spec, run))
+        .orElseGet(() -> idle(env, BYTES, "Pace the batches", "batches"))
+        .transform(
+            "Commit to the meta log",
+            Types.VOID,
+            new CommitterOperator(spec.name(), spec.log(), run, sources))
         .uid("committer")
         .setParallelism(1)
         .setMaxParallelism(1);
-    env.fromSource(
-            new IdleSource(),
-            WatermarkStrategy.noWatermarks(),
-            "Follow the meta log",
-            Types.BOOLEAN)
-        .uid("target")
-        .setParallelism(1)
-        .setMaxParallelism(1)
+    idle(env, Types.BOOLEAN, "Follow the meta log", "target")
         .transform("Apply to the target", Types.VOID, new ApplierOperator(spec, run))
         .uid("applier")
         .setParallelism(1)
@@ -82,9 +54,28 @@ public final class MirrorGraph {
     return run;
   }
 
-  private static SingleOutputStreamOperator<byte[]> source(
-      StreamExecutionEnvironment env, Source<byte[], ?, ?> source, String name, String uid) {
-    return env.fromSource(source, WatermarkStrategy.noWatermarks(), name, BYTES).uid(uid);
+  /** The only place in the graph that names the kinds of source. */
+  private static List<JobSource> sources(MirrorSpec spec) {
+    List<JobSource> sources = new ArrayList<>();
+    if (spec.source() != null) {
+      sources.add(new PostgresJobSource(spec, spec.source()));
+    }
+    sources.add(
+        new PipesJobSource(
+            spec.name(),
+            spec.log(),
+            spec.pipes(),
+            SqlTargetFactory.require(spec.target(), "A pipe")));
+    return sources;
+  }
+
+  /** Returns a stream that carries only the barriers of checkpoints. */
+  private static <T> DataStream<T> idle(
+      StreamExecutionEnvironment env, TypeInformation<T> type, String name, String uid) {
+    return env.fromSource(new IdleSource<T>(), WatermarkStrategy.noWatermarks(), name, type)
+        .uid(uid)
+        .setParallelism(1)
+        .setMaxParallelism(1);
   }
 
   /** These override the cluster's, because the guarantees depend on them. */

@@ -49,6 +49,11 @@ class MirrorGraphTest {
   }
 
   @Test
+  void noEdgeJoinsPipesToCaptureOrTheTarget() {
+    assertThat(joinedTo(graph(Map.of()), "pipes")).doesNotContain("committer", "applier");
+  }
+
+  @Test
   void onlyWritersAndCopiersFollowTheParallelism() {
     StreamGraph graph = graph(Map.of("parallelism.default", "3"));
     assertThat(List.of("writer", "snapshots", "stream", "committer", "applier"))

@@ -3,147 +3,109 @@ package io.icemirror.files;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
-import io.icemirror.core.runtime.Backoff;
 import io.icemirror.files.grammar.Names;
-import io.icemirror.files.load.Work;
 import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.plan.LoaderPool;
 import io.icemirror.files.plan.PipePlanner;
 import io.icemirror.files.rest.ErrorNotifier;
 import io.icemirror.files.rest.RestServer;
+import io.icemirror.files.store.DefinitionStore;
 import io.icemirror.files.store.LoadHistory;
 import io.icemirror.sql.tables.TableCatalog;
 import io.icemirror.sql.tables.TargetNaming;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * All that pipes do in the job besides loading. It acts only while its own run holds the log's
- * epoch.
+ * The planner, the REST API and the error webhook, which work only while their run holds the log.
+ * One thread calls {@link #round} and {@link #close}.
  */
-public final class PipeService {
+public final class PipeService implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PipeService.class);
   private static final Duration BIND_INTERVAL = Duration.ofSeconds(2);
 
-  private final String mirror;
   private final String run;
   private final Lake lake;
   private final PipesConfig config;
-  private final TargetNaming target;
-  private final TableCatalog tables;
-  private final LoaderPool pool;
-  private final BlockingQueue<Work.Result> results = new LinkedBlockingQueue<>();
+  private final Names names;
+  private final Supplier<PipePlanner> newPlanner;
   private volatile PipeStatus.All status = new PipeStatus.All(List.of(), null);
-  private volatile LoadHistory history = new LoadHistory();
+  private boolean inUse;
   private @Nullable PipePlanner planner;
   private @Nullable ErrorNotifier notifier;
   private @Nullable RestServer server;
   private @Nullable String serverError;
   private boolean statusWritten;
   private long nextBind;
-  private long epoch;
 
+  /** {@code wake} is called, from any thread, when a round would find something new. */
   public PipeService(
-      String mirror,
       String run,
       Lake lake,
       PipesConfig config,
       TargetNaming target,
       TableCatalog tables,
-      LoaderPool pool) {
-    this.mirror = mirror;
+      LoaderPool pool,
+      Runnable wake) {
     this.run = run;
     this.lake = lake;
     this.config = config;
-    this.target = target;
-    this.tables = tables;
-    this.pool = pool;
+    names = new Names(target.defaultSchema());
+    newPlanner = () -> new PipePlanner(lake, config, target, tables, pool, wake);
   }
 
-  /** Takes a loader's result, from any thread. */
-  public void finish(Work.Result result) {
-    results.add(result);
-  }
-
+  /** Returns the pipes as of the last round. Any thread may call it. */
   public List<PipeStatus> statuses() {
     return status.pipes();
   }
 
-  /**
-   * Works until interrupted. Failures are reported and tried again: they must not stop the mirror.
-   */
-  public void run() throws InterruptedException {
-    Backoff backoff = new Backoff(Duration.ofSeconds(10));
+  /** Does what is due, and returns how long to rest. After an exception it may be called again. */
+  public Duration round() {
+    Duration poll = lake.config().pollInterval();
+    inUse = inUse || config.rest() != null || lake.store().exists(DefinitionStore.MARKER);
+    if (!inUse) {
+      // Each request to a bucket is paid for.
+      return poll.multipliedBy(lake.store().isLocal() ? 2 : 5);
+    }
     try {
-      while (true) {
-        Work.Result result =
-            results.poll(lake.config().pollInterval().toMillis(), TimeUnit.MILLISECONDS);
-        try {
-          for (; result != null; result = results.poll()) {
-            if (planner != null) {
-              planner.finish(result, System.currentTimeMillis());
-            }
-          }
-          round();
-          backoff.reset();
-        } catch (RuntimeException e) {
-          if (Thread.interrupted()) {
-            throw new InterruptedException();
-          }
-          LOG.warn(
-              "Pipes will try again: {}",
-              MirrorException.describe(e),
-              e instanceof MirrorException ? null : e);
-          reportQuietly(new PipeStatus.All(status.pipes(), MirrorException.describe(e)));
-          backoff.pause(lake.clock());
-        }
+      LogState state = lake.metaLog().refresh();
+      if (state.run().equals(run)) {
+        serve(state);
+      } else {
+        close();
       }
-    } finally {
-      standDown();
+      return poll;
+    } catch (RuntimeException e) {
+      if (!Thread.currentThread().isInterrupted()) {
+        reportFailure(e);
+      }
+      throw e;
     }
   }
 
-  private void round() {
-    LogState state = lake.metaLog().refresh();
-    if (!state.run().equals(run)) {
-      standDown();
-      return;
+  private void serve(LogState state) {
+    planner = planner == null ? newPlanner.get() : planner;
+    planner.round(state);
+    LoadHistory history = planner.history();
+    if (config.errorWebhook() != null && notifier == null) {
+      notifier = new ErrorNotifier(state, config.errorWebhook(), lake, names, history);
     }
-    if (planner == null || state.epoch() != epoch) {
-      endEpoch();
-      epoch = state.epoch();
-      planner = new PipePlanner(lake, config, target, tables, state, pool);
-      history = planner.history();
-      if (config.errorWebhook() != null) {
-        notifier =
-            new ErrorNotifier(
-                mirror,
-                config.errorWebhook(),
-                lake,
-                new Names(target.defaultSchema()),
-                history,
-                state.ledger().notified());
-      }
-    }
-    long now = System.currentTimeMillis();
+    long now = lake.clock().millis();
     if (config.rest() != null && server == null && now >= nextBind) {
       nextBind = now + BIND_INTERVAL.toMillis();
-      listen(config.rest());
+      listen(state.mirror(), config.rest(), history);
     }
-    planner.round(state, notifier == null ? 0 : notifier.notified(), now);
     report(new PipeStatus.All(planner.statuses(), serverError));
   }
 
-  private void listen(PipesConfig.Rest rest) {
+  private void listen(String mirror, PipesConfig.Rest rest, LoadHistory history) {
     try {
-      server = new RestServer(mirror, rest, lake, new Names(target.defaultSchema()), () -> history);
+      server = new RestServer(mirror, rest, lake, names, () -> history);
       serverError = null;
     } catch (MirrorException e) {
       if (serverError == null) {
@@ -161,30 +123,22 @@ public final class PipeService {
     }
   }
 
-  private void reportQuietly(PipeStatus.All newest) {
+  private void reportFailure(RuntimeException failure) {
     try {
-      report(newest);
+      report(new PipeStatus.All(status.pipes(), MirrorException.describe(failure)));
     } catch (RuntimeException e) {
-      LOG.debug("Cannot write the status of pipes", e);
+      failure.addSuppressed(e);
     }
   }
 
-  private void endEpoch() {
-    if (notifier != null) {
-      notifier.close();
-      notifier = null;
-    }
-    if (planner != null) {
-      planner.close();
+  @Override
+  public void close() {
+    try (PipePlanner planning = planner;
+        ErrorNotifier notifying = notifier;
+        RestServer serving = server) {
       planner = null;
-    }
-  }
-
-  private void standDown() {
-    if (server != null) {
-      server.close();
+      notifier = null;
       server = null;
     }
-    endEpoch();
   }
 }

@@ -5,13 +5,12 @@ import static org.awaitility.Awaitility.await;
 import io.icemirror.core.apply.Applier;
 import io.icemirror.core.apply.ApplyConfig;
 import io.icemirror.core.commit.Committer;
-import io.icemirror.core.commit.Report;
-import io.icemirror.core.commit.SourceWitness;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.Json;
 import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.admin.PipeStatements;
+import io.icemirror.files.commit.PipeRecorder;
 import io.icemirror.files.load.Loader;
 import io.icemirror.files.load.Work;
 import io.icemirror.files.model.Limits;
@@ -19,14 +18,23 @@ import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.plan.LoaderPool;
 import io.icemirror.files.plan.PipePlanner;
+import io.icemirror.files.stage.StagedSplit;
+import io.icemirror.files.store.Ledger;
 import io.icemirror.files.store.LoadHistory;
+import io.icemirror.files.store.Submission;
+import io.icemirror.files.store.Submissions;
 import io.icemirror.sql.lex.SqlText;
 import io.icemirror.sql.result.RowSink;
 import io.icemirror.sql.session.SqlSession;
+import io.icemirror.sql.tables.TableCatalog;
+import io.icemirror.sql.tables.remote.RemoteTableCatalog;
+import io.icemirror.sql.tables.remote.TableCatalogServer;
 import io.icemirror.targetsql.SqlTarget;
 import io.icemirror.targetsql.tables.SqlTableCatalog;
 import io.icemirror.warehouse.DuckDbConfig;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -37,6 +45,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 
 /**
@@ -54,10 +64,14 @@ public final class PipeRig implements AutoCloseable, LoaderPool {
   private final SqlTarget target;
   private final Applier applier;
   private final PipeStatements statements;
-  private final Committer committer;
-  private final Queue<Work> work = new ArrayDeque<>();
-  private final List<Report.Proposal> proposals = new ArrayList<>();
+  private final TableCatalogServer server;
+  private final Queue<Runnable> loads = new ArrayDeque<>();
+  private final Queue<Work.Outcome> outcomes = new ArrayDeque<>();
   private final List<String> warnings = new ArrayList<>();
+  private final AtomicLong aheadMillis = new AtomicLong();
+  private volatile Runnable beforeAnswer = () -> {};
+  private PipeRecorder recorder;
+  private Committer committer;
   private PipePlanner planner;
 
   public PipeRig(Path home, PipesConfig config) throws IOException {
@@ -67,22 +81,18 @@ public final class PipeRig implements AutoCloseable, LoaderPool {
     LogConfig log =
         new LogConfig(
             home.resolve("lake").toString(), Duration.ofMillis(100), Duration.ofDays(7), Map.of());
-    lake = Lake.create(MIRROR, log);
+    lake = Lake.create(MIRROR, log, new MovedClock());
     factory =
         new DuckDbConfig(
             home.resolve("shop.duckdb").toString(), ApplyConfig.every(Duration.ofHours(1)));
     target = factory.create(MIRROR, log, Clock.SYSTEM);
     applier = new Applier(lake, MIRROR, RUN, factory);
     statements = new PipeStatements(MIRROR, log, config);
-    committer = new Committer(lake, RUN, SourceWitness.NONE);
-    planner =
-        new PipePlanner(
-            lake,
-            config,
-            factory,
-            SqlTableCatalog.briefly(factory.dialect(), target),
-            committer.takeEpoch(),
-            this);
+    server =
+        new TableCatalogServer(
+            lake, RUN, watched(SqlTableCatalog.briefly(factory.dialect(), target)));
+    startCommitter();
+    startPlanner();
     sql("CREATE STAGE inbox URL = '%s'".formatted(inbox().toUri()));
   }
 
@@ -132,24 +142,15 @@ public final class PipeRig implements AutoCloseable, LoaderPool {
     return rows;
   }
 
-  /** Plans and loads, and leaves the proposals waiting. */
-  public List<Report.Proposal> plan() {
-    planner.round(lake.metaLog().refresh(), 0, System.currentTimeMillis());
-    for (Work next; (next = work.poll()) != null; ) {
-      Work.Result result = Loader.load(lake, config, Json.read(Json.write(next), Work.class));
-      planner.finish(Json.read(Json.write(result), Work.Result.class), System.currentTimeMillis());
+  /** Plans and loads, and commits nothing. */
+  public void plan() {
+    planner.round(lake.metaLog().refresh());
+    for (Runnable next; (next = loads.poll()) != null; ) {
+      next.run();
     }
-    return proposals;
   }
 
-  public void commit() {
-    proposals.forEach(committer::accept);
-    proposals.clear();
-    committer.commit(List.of());
-  }
-
-  /** Works until the condition holds, and then brings the target up to the log. */
-  public void until(Callable<Boolean> condition) throws InterruptedException {
+  public void planUntil(Callable<Boolean> condition) {
     await()
         .atMost(Duration.ofMinutes(2))
         .pollInSameThread()
@@ -157,9 +158,51 @@ public final class PipeRig implements AutoCloseable, LoaderPool {
         .until(
             () -> {
               plan();
-              commit();
               return condition.call();
             });
+  }
+
+  /** Returns the loads that wait for the recorder. */
+  public List<Submission.Load> submitted() {
+    Submissions submissions = new Submissions(lake);
+    return submissions.paths().stream()
+        .flatMap(path -> submissions.read(path).stream())
+        .filter(Submission.Load.class::isInstance)
+        .map(Submission.Load.class::cast)
+        .toList();
+  }
+
+  public void commit() {
+    committer.commit(List.of());
+  }
+
+  public Ledger ledger() {
+    return Ledger.of(lake.metaLog().refresh());
+  }
+
+  /**
+   * Has an action run after each call of the target's catalog, before the planner gets its answer.
+   */
+  public void beforeAnswer(Runnable action) {
+    beforeAnswer = action;
+  }
+
+  public void pass(Duration time) {
+    aheadMillis.addAndGet(time.toMillis());
+  }
+
+  /** Works until the condition holds, and applies nothing. */
+  public void commitUntil(Callable<Boolean> condition) {
+    planUntil(
+        () -> {
+          commit();
+          return condition.call();
+        });
+  }
+
+  /** Works until the condition holds, and then brings the target up to the log. */
+  public void until(Callable<Boolean> condition) throws InterruptedException {
+    commitUntil(condition);
     long position = lake.metaLog().refresh().applyAskedAt();
     for (int round = 0; round < 100 && applier.status().applied() < position; round++) {
       applier.round();
@@ -170,46 +213,92 @@ public final class PipeRig implements AutoCloseable, LoaderPool {
     until(() -> history().lastNumber() >= count);
   }
 
-  /** Starts a new epoch, as a restarted job does. Waiting proposals stay, as a zombie's would. */
+  /** Loses all that the job holds in memory, as a failover does. Submissions stay. */
   public void restart() {
+    restartCapture();
     planner.close();
-    work.clear();
+    loads.clear();
+    startPlanner();
+  }
+
+  /** Starts a new committer in a new epoch, and leaves the planner alone. */
+  public void restartCapture() {
+    recorder.close();
+    startCommitter();
+  }
+
+  private void startCommitter() {
+    recorder = new PipeRecorder(lake, RUN, config, factory);
+    committer = new Committer(lake, RUN, List.of(recorder));
+    committer.takeEpoch();
+  }
+
+  private void startPlanner() {
     planner =
-        new PipePlanner(
-            lake,
-            config,
-            factory,
-            SqlTableCatalog.briefly(factory.dialect(), target),
-            committer.takeEpoch(),
-            this);
+        new PipePlanner(lake, config, factory, new RemoteTableCatalog(lake, RUN), this, () -> {});
+  }
+
+  private TableCatalog watched(TableCatalog real) {
+    return (TableCatalog)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {TableCatalog.class},
+            (proxy, method, arguments) -> {
+              try {
+                return method.invoke(real, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              } finally {
+                beforeAnswer.run();
+              }
+            });
   }
 
   @Override
-  public int loaders() {
-    return 1;
+  public int idleLoaders() {
+    return loads.isEmpty() ? 1 : 0;
   }
 
   @Override
-  public long generation() {
-    return 0;
+  public void assign(Work work, List<StagedSplit> files) {
+    loads.add(
+        () -> {
+          Work.Outcome outcome =
+              Loader.load(lake, config, Json.read(Json.write(work), Work.class), files);
+          outcomes.add(Json.read(Json.write(outcome), Work.Outcome.class));
+        });
   }
 
   @Override
-  public void assign(Work next) {
-    work.add(next);
-  }
-
-  @Override
-  public void propose(Report.Proposal proposal) {
-    proposals.add(proposal);
+  public Work.Outcome pollOutcome() {
+    return outcomes.poll();
   }
 
   @Override
   public void close() {
     planner.close();
+    recorder.close();
+    server.close();
     statements.close();
     applier.close();
     target.close();
     lake.close();
+  }
+
+  private final class MovedClock implements Clock {
+    @Override
+    public long millis() {
+      return SYSTEM.millis() + aheadMillis.get();
+    }
+
+    @Override
+    public long nanos() {
+      return SYSTEM.nanos() + TimeUnit.MILLISECONDS.toNanos(aheadMillis.get());
+    }
+
+    @Override
+    public void sleep(Duration time) throws InterruptedException {
+      SYSTEM.sleep(time);
+    }
   }
 }

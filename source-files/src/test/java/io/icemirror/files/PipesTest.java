@@ -2,7 +2,6 @@ package io.icemirror.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.icemirror.core.maintenance.Housekeeper;
 import io.icemirror.core.model.LogState;
@@ -11,7 +10,8 @@ import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.model.StagedFile;
-import io.icemirror.files.store.LoadHistory;
+import io.icemirror.files.store.Submission;
+import io.icemirror.files.store.Submissions;
 import io.icemirror.files.table.IcebergTables;
 import java.io.IOException;
 import java.io.Writer;
@@ -88,16 +88,22 @@ class PipesTest {
     rig.until(() -> !rig.lake().metaLog().refresh().tables().isEmpty());
     for (int file = 1; file <= 10; file++) {
       rig.drop(file + ".csv", file + ",x\n");
-      await().atMost(Duration.ofMinutes(2)).pollInSameThread().until(() -> !rig.plan().isEmpty());
-      if (file % 2 == 0) {
-        rig.plan().addAll(List.copyOf(rig.plan()));
+      rig.planUntil(() -> !rig.submitted().isEmpty());
+      Submission.Load load = rig.submitted().get(0);
+      if (file % 3 > 0) {
+        new Submissions(rig.lake()).add(load);
         rig.commit();
       }
+      if (file % 3 == 2) {
+        // A crash after the append leaves the submission where it was.
+        new Submissions(rig.lake()).add(load);
+      }
       rig.restart();
-      rig.untilRecords(file);
+      int records = file;
+      rig.until(() -> rig.history().lastNumber() >= records && rig.submitted().isEmpty());
     }
     assertThat(rig.sql("SELECT count(*), count(DISTINCT id) FROM t")).containsExactly("10|10");
-    assertThat(rig.lake().metaLog().refresh().ledger().segments()).hasSizeLessThan(8);
+    rig.until(() -> rig.ledger().segments().size() < 8);
 
     rig.sql("CREATE OR REPLACE " + PIPE.replace(" AS", " KEEP_HISTORY = TRUE AS"));
     assertThat(rig.sql("ALTER PIPE p REFRESH")).isEmpty();
@@ -125,13 +131,10 @@ class PipesTest {
     rig.sql("CREATE " + PIPE);
     rig.until(() -> !rig.lake().metaLog().refresh().tables().isEmpty());
     rig.drop("a.csv", "");
-    await().atMost(Duration.ofMinutes(2)).pollInSameThread().until(() -> !rig.plan().isEmpty());
+    rig.planUntil(() -> !rig.submitted().isEmpty());
     rig.drop("a.csv", "1,a\n");
     rig.drop("b.csv", "2,b\n");
-    await()
-        .atMost(Duration.ofMinutes(2))
-        .pollInSameThread()
-        .until(() -> rig.plan() != null && rig.statuses().get(0).pendingFiles() == 2);
+    rig.planUntil(() -> rig.statuses().get(0).pendingFiles() == 2);
     rig.untilRecords(3);
     assertThat(rig.sql("SELECT id FROM t ORDER BY 1")).containsExactly("1", "2");
   }
@@ -201,7 +204,7 @@ class PipesTest {
             + copy.formatted("('6', DATE '2025-03-01')", "text"));
     rig.untilRecords(4);
     rig.restart();
-    rig.until(() -> rig.lake().metaLog().refresh().ledger().unpublished().isEmpty());
+    rig.until(() -> rig.ledger().unpublished().isEmpty());
     Table table = new IcebergTables(rig.lake()).require(new ObjectName("lake", "events"));
     assertThat(IcebergGenerics.read(table).build())
         .map(row -> row.get(0) + "|" + row.get(1))
@@ -310,12 +313,11 @@ class PipesTest {
 
   @Test
   void anOldRecordAdmitsOnlyAnotherFile() {
-    LoadHistory history = new LoadHistory();
     StagedFile file = new StagedFile("a", 5, 1);
-    history.addAll(List.of(new LoadRecord(1, "p", file, 0, 0, 1, 1, 0, 1, null)));
+    LoadRecord record = new LoadRecord(1, "p", file, 0, 0, 1, 1, 0, 1, null);
     long day = Duration.ofDays(1).toMillis();
-    assertThat(history.admits("p", "a", new StagedFile("a", 6, 2), 13 * day)).isFalse();
-    assertThat(history.admits("p", "a", new StagedFile("a", 6, 2), 15 * day)).isTrue();
-    assertThat(history.admits("p", "a", file, 15 * day)).isFalse();
+    assertThat(record.admits(new StagedFile("a", 6, 2), 13 * day)).isFalse();
+    assertThat(record.admits(new StagedFile("a", 6, 2), 15 * day)).isTrue();
+    assertThat(record.admits(file, 15 * day)).isFalse();
   }
 }

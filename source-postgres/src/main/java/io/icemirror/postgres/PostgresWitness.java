@@ -1,6 +1,6 @@
 package io.icemirror.postgres;
 
-import io.icemirror.core.commit.SourceWitness;
+import io.icemirror.core.commit.Source;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.postgres.catalog.InstalledNames;
@@ -14,7 +14,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Has the source bear witness to each append; see {@link Witness}. */
-public final class PostgresWitness implements SourceWitness {
+public final class PostgresWitness implements Source {
   private final InstalledNames names;
   private final PostgresConnector connector;
   private @Nullable Connection connection;
@@ -24,18 +24,29 @@ public final class PostgresWitness implements SourceWitness {
     this.connector = new PostgresConnector(mirror, config);
   }
 
+  @Override
+  public String name() {
+    return "witness";
+  }
+
+  /** The stream's reader takes the epoch once it has the slot. */
+  @Override
+  public boolean takesEpoch() {
+    return true;
+  }
+
   // It never reconnects: the server might by then be a restored one, which lacks the transactions
   // on their way to the log. A lost connection restarts the job, which reads them again.
   @Override
-  public void attach() {
+  public void streamArrived() {
     if (connection == null) {
       connection = connector.open("witness");
     }
   }
 
   @Override
-  public void record(LogState log, long endLsn) {
-    attach();
+  public void witness(LogState log, long endLsn) {
+    streamArrived();
     try {
       if (!Witness.advance(Objects.requireNonNull(connection), names, log, endLsn)) {
         throw new MirrorException(

@@ -15,7 +15,9 @@ import io.icemirror.core.plan.Losses;
 import io.icemirror.core.runtime.Faults;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,23 +30,22 @@ public final class Committer {
 
   private final Lake lake;
   private final String run;
-  private final SourceWitness witness;
+  private final Map<Source, SourceGuard> sources = new LinkedHashMap<>();
   private final BlockAssembler blocks = new BlockAssembler();
   private final SnapshotAssembler snapshots = new SnapshotAssembler();
-  private final List<Report.Proposal> proposals = new ArrayList<>();
   private long streamEpoch;
   private long endLsn;
   private long commitTime;
   private long lastAppend;
 
-  public Committer(Lake lake, String run, SourceWitness witness) {
+  public Committer(Lake lake, String run, List<Source> sources) {
     this.lake = lake;
     this.run = run;
-    this.witness = witness;
+    sources.forEach(source -> this.sources.put(source, new SourceGuard(lake.status(), source)));
     this.lastAppend = lake.clock().nanos();
   }
 
-  /** Takes the epoch for a mirror that has no source, and so no slot to take first. */
+  /** Takes the epoch, for a mirror in which no source {@link Source#takesEpoch does}. */
   public LogState takeEpoch() {
     LogState state = lake.metaLog().refresh();
     Fence.check(state, run);
@@ -61,12 +62,10 @@ public final class Committer {
             "Blocks of epochs %d and %d are mixed".formatted(streamEpoch, written.epoch()));
       }
       streamEpoch = written.epoch();
-      witness.attach();
+      sources.keySet().forEach(Source::streamArrived);
       blocks.add(written);
-    } else if (report instanceof Report.Copied copied) {
-      snapshots.add(copied);
     } else {
-      proposals.add((Report.Proposal) report);
+      snapshots.add((Report.Copied) report);
     }
   }
 
@@ -105,12 +104,11 @@ public final class Committer {
     }
     draft.addSnapshots();
     snapshots.abandonUseless(draft.state, endLsn);
-    List<String> answered = draft.addRequests();
+    draft.addRequests();
     if (streamEpoch != 0) {
       draft.add(Losses.snapshotsDue(draft.state));
     }
-    proposals.forEach(draft::addIfCurrent);
-    proposals.clear();
+    sources.forEach(draft::addProposal);
     draft.add(
         upkeep.stream()
             .filter(operation -> Housekeeper.stillValid(draft.state, operation))
@@ -121,8 +119,9 @@ public final class Committer {
       draft.addEntry(List.of());
     }
     LogState state = draft.entries.isEmpty() ? base : append(base, draft);
-    answered.forEach(lake.requests()::acknowledge);
+    draft.onLogged.forEach(Runnable::run);
     snapshots.takeAbandoned().forEach(this::discard);
+    sources.keySet().forEach(source -> source.committed(state));
     return state;
   }
 
@@ -130,7 +129,7 @@ public final class Committer {
     long witnessed = draft.state.witnessed().endLsn();
     if (witnessed > base.witnessed().endLsn()) {
       Faults.reach(Faults.Point.BEFORE_WITNESS);
-      witness.record(base, witnessed);
+      sources.keySet().forEach(source -> source.witness(base, witnessed));
     }
     Faults.reach(Faults.Point.BEFORE_APPEND);
     LogState state;
@@ -143,7 +142,7 @@ public final class Committer {
         throw e;
       }
       // This job's own reader has just taken a new epoch. Requests and proposals come again.
-      draft.answered.clear();
+      draft.onLogged.clear();
       return state;
     }
     Faults.reach(Faults.Point.AFTER_APPEND);
@@ -162,7 +161,7 @@ public final class Committer {
   /** The entries of one commit, and the state that they lead to. */
   private final class Draft {
     private final List<Entry> entries = new ArrayList<>();
-    private final List<String> answered = new ArrayList<>();
+    private final List<Runnable> onLogged = new ArrayList<>();
     private LogState state;
 
     Draft(LogState base) {
@@ -177,8 +176,8 @@ public final class Committer {
 
     void addEntry(List<Operation> operations) {
       Entry entry = following(operations);
-      entries.add(entry);
       state = state.after(entry);
+      entries.add(entry);
       snapshots.note(entry);
     }
 
@@ -198,20 +197,16 @@ public final class Committer {
       }
     }
 
-    void addIfCurrent(Report.Proposal proposal) {
-      boolean stale =
-          proposal.operations().stream()
-              .anyMatch(
-                  operation ->
-                      operation instanceof Operation.Loaded loaded
-                          && !loaded.ledger().follows(state.ledger()));
-      if (proposal.epoch() == state.epoch() && !stale) {
-        add(proposal.operations());
-      }
+    void addProposal(Source source, SourceGuard guard) {
+      guard.run(
+          () -> {
+            Source.Proposal proposal = source.propose(state);
+            add(proposal.operations());
+            onLogged.add(() -> guard.run(proposal.onLogged()));
+          });
     }
 
-    /** Returns the ids of the requests that the log will have answered. */
-    List<String> addRequests() {
+    void addRequests() {
       for (Requests.Pending pending : lake.requests().pending()) {
         List<Operation> operations = new ArrayList<>();
         // Snapshots wait for the stream, without which the source cannot bear witness.
@@ -221,17 +216,16 @@ public final class Committer {
           operations.add(new Operation.Marked(pending.id(), false));
         } else if (pending.request() instanceof Request.GiveUp giveUp) {
           operations.addAll(Losses.current(state, giveUp.files()));
-        } else if (pending.request() instanceof Request.Mark mark) {
-          operations.add(new Operation.Marked(pending.id(), mark.apply()));
+        } else if (pending.request() instanceof Request.Mark) {
+          operations.add(new Operation.Marked(pending.id(), false));
         } else {
           continue;
         }
         if (!state.markers().containsKey(pending.id())) {
           add(operations);
         }
-        answered.add(pending.id());
+        onLogged.add(() -> lake.requests().acknowledge(pending.id()));
       }
-      return answered;
     }
 
     private List<Operation> wants(Request.Resnapshot request) {

@@ -12,8 +12,7 @@ import java.util.List;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
 @JsonSubTypes({
   @Type(value = Report.Written.class, name = "written"),
-  @Type(value = Report.Copied.class, name = "copied"),
-  @Type(value = Report.Proposal.class, name = "proposal")
+  @Type(value = Report.Copied.class, name = "copied")
 })
 public sealed interface Report {
   /** Returns the epoch under which the work was done. */
@@ -41,9 +40,6 @@ public sealed interface Report {
       List<LogFile> files,
       long heardBy)
       implements Report {}
-
-  /** Operations for one entry. They are dropped if the epoch or the ledger has moved on. */
-  record Proposal(long epoch, List<Operation> operations) implements Report {}
 
   default byte[] toBytes() {
     return Json.bytes(this);

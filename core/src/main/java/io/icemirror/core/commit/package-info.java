@@ -1,5 +1,5 @@
 /**
- * Turns what parallel writers report into entries of the meta log.
+ * Turns what parallel writers report, and what other sources propose, into entries of the meta log.
  *
  * <p>The stream is cut into numbered blocks. A writer's files hold the rows of several blocks, all
  * of one <em>segment</em>; a new segment starts at every schema operation, and at the start of a

@@ -25,7 +25,7 @@ public sealed interface Request {
   }
 
   /** Asks the committer for a marker with the request's id. */
-  record Mark(boolean apply) implements Request {}
+  record Mark() implements Request {}
 
   /** Asks the applier to apply up to this position now. */
   record Apply(long position) implements Request {}

@@ -181,6 +181,28 @@ public final class Lake implements DataStore, AutoCloseable {
     return Layout.DATA + "/" + table + "/" + epoch + "-" + fileId + ".parquet";
   }
 
+  /** Returns the store for data files that stay committable for as long as a run holds the log. */
+  public DataStore dataOfRun(String run) {
+    return new DataStore() {
+      @Override
+      public FileIO io() {
+        return store.io();
+      }
+
+      @Override
+      public String locate(String relativePath) {
+        return store.locate(relativePath);
+      }
+
+      @Override
+      public String dataPath(int table, long epoch, long fileId) {
+        return Lake.this
+            .dataPath(table, epoch, fileId)
+            .replace(".parquet", "-" + Layout.runTag(run) + ".parquet");
+      }
+    };
+  }
+
   public MetaLog metaLog() {
     return metaLog;
   }

@@ -34,7 +34,7 @@ final class Collector {
   private static final long CLOCK_MARGIN_MILLIS = Duration.ofMinutes(10).toMillis();
 
   private static final Pattern DATA_FILE =
-      Pattern.compile(Layout.DATA + "/\\d+/(\\d{1,18})-\\d+\\.parquet.*");
+      Pattern.compile(Layout.DATA + "/\\d+/(\\d{1,18})-\\d+(?:-(\\w+))?\\.parquet.*");
 
   private final Lake lake;
   private final Store store;
@@ -68,13 +68,22 @@ final class Collector {
     return old.stream().filter(lake.pins().unpinned()).map(LogState.Garbage::path).toList();
   }
 
-  /** Returns the data files that earlier epochs wrote and did not commit; they now never can. */
+  /**
+   * Returns the data files that earlier epochs wrote and did not commit; they now never can. A file
+   * that names its run can be committed until another run takes over, which is for good.
+   */
   List<String> orphans(LogState state) {
     Set<String> known = known(state);
     return store.list(Layout.DATA).keySet().stream()
         .filter(path -> !known.contains(path))
         .filter(path -> epochOf(path).orElse(Long.MAX_VALUE) < state.epoch())
+        .filter(path -> !namesRun(path, state.run()))
         .toList();
+  }
+
+  private static boolean namesRun(String path, String run) {
+    Matcher name = DATA_FILE.matcher(path);
+    return name.matches() && Layout.runTag(run).equals(name.group(2));
   }
 
   void delete(String path) {

@@ -1,5 +1,7 @@
 package io.icemirror.core.model;
 
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param markers the positions of the most recent markers, by id, oldest first
  * @param lastTableId the highest id of a source table so far
  * @param garbage files that left the history and are not deleted yet
+ * @param cursors by the source's key, each stored as a field of the state itself
  */
 public record LogState(
     String id,
@@ -42,7 +45,7 @@ public record LogState(
     int lastTableId,
     SortedMap<Integer, TableLog> tables,
     List<Garbage> garbage,
-    Ledger ledger) {
+    @JsonAnySetter Map<String, Cursor> cursors) {
   private static final int REMEMBERED = 256;
 
   /** An entry's position and end, and the position of the restart before it. */
@@ -72,7 +75,13 @@ public record LogState(
         0,
         new TreeMap<>(),
         List.of(),
-        Ledger.EMPTY);
+        Map.of());
+  }
+
+  @JsonAnyGetter
+  @Override
+  public Map<String, Cursor> cursors() {
+    return cursors;
   }
 
   /** Returns an entry that could follow this state, with the stream where it is. */
@@ -134,7 +143,7 @@ public record LogState(
     int lastId = lastTableId;
     SortedMap<Integer, TableLog> logs = new TreeMap<>(tables);
     List<Garbage> waste = new ArrayList<>(garbage);
-    Ledger loads = ledger;
+    Map<String, Cursor> newCursors = new TreeMap<>(cursors);
     SortedMap<Integer, TableDraft> drafts = new TreeMap<>();
     for (Operation operation : entry.operations()) {
       if (operation instanceof Operation.OnTable onTable) {
@@ -155,7 +164,7 @@ public record LogState(
         marks.putIfAbsent(marked.id(), entry.position());
         asked = marked.apply() ? entry.position() : asked;
       } else if (operation instanceof Operation.Loaded loaded) {
-        loads = loads.then(loaded.ledger());
+        loaded.cursors().forEach((key, next) -> advance(newCursors, key, next));
         asked = loaded.apply() ? entry.position() : asked;
       } else if (operation instanceof Operation.Collected collected) {
         Set<String> deleted = new HashSet<>(collected.paths());
@@ -194,7 +203,17 @@ public record LogState(
         lastId,
         Collections.unmodifiableSortedMap(logs),
         Collections.unmodifiableList(waste),
-        loads);
+        Collections.unmodifiableMap(newCursors));
+  }
+
+  private static void advance(Map<String, Cursor> cursors, String key, Cursor next) {
+    Cursor before = cursors.put(key, next);
+    long sequence = before == null ? 0 : before.sequence();
+    if (next.sequence() != sequence + 1) {
+      throw new IllegalStateException(
+          "Version %d of the cursor %s cannot follow version %d"
+              .formatted(next.sequence(), key, sequence));
+    }
   }
 
   private TableDraft draft(Operation.OnTable first) {

@@ -1,10 +1,16 @@
 package io.icemirror.core.model;
 
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonAnySetter;
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonSubTypes.Type;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One thing that an {@link Entry} records. The names below are part of the log's format. */
@@ -48,11 +54,24 @@ public sealed interface Operation {
   record Collected(List<String> paths) implements Operation {}
 
   /**
-   * Pipes have this memory from here on. The rows of the files that it adds are in the same entry.
+   * Sources have these cursors from here on. The rows that they cover are in the same entry.
    *
+   * @param cursors by the source's key, each stored as a field of the operation itself
    * @param apply asks for an apply
    */
-  record Loaded(Ledger ledger, boolean apply) implements Operation {}
+  record Loaded(Map<String, Cursor> cursors, boolean apply) implements Operation {
+    @JsonCreator
+    public Loaded(@JsonAnySetter Map<String, Cursor> cursors, boolean apply) {
+      this.cursors = Collections.unmodifiableMap(new TreeMap<>(cursors));
+      this.apply = apply;
+    }
+
+    @JsonAnyGetter
+    @Override
+    public Map<String, Cursor> cursors() {
+      return cursors;
+    }
+  }
 
   /** The table has this shape from here on. It brings back a table that had been removed. */
   record Defined(int table, List<SchemaChange> changes, TableShape shape) implements OnTable {

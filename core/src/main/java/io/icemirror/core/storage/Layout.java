@@ -35,6 +35,11 @@ public final class Layout {
     return CHANGES + "/" + table;
   }
 
+  /** Returns what marks a data file that may be committed in any later epoch of the same run. */
+  public static String runTag(String run) {
+    return HexFormat.of().toHexDigits(run.hashCode());
+  }
+
   public static String randomName() {
     return HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   }

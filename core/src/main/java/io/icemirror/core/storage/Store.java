@@ -1,11 +1,16 @@
 package io.icemirror.core.storage;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.runtime.Parallel;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -13,7 +18,9 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
@@ -62,15 +69,77 @@ public record Store(FileIO io, String root) {
     }
   }
 
+  /**
+   * Writes a document whose content is one list under a field, without holding the list.
+   *
+   * @param items passes each item to the consumer that it is given. If it throws, a part of the
+   *     document may stay at the path
+   */
+  public <T> void writeList(String path, String field, Consumer<Consumer<T>> items) {
+    try (OutputStream out =
+        new BufferedOutputStream(io.newOutputFile(locate(path)).createOrOverwrite())) {
+      String start =
+          "{\"format\":%d,\"content\":{\"%s\":[".formatted(Layout.DOCUMENT_FORMAT, field);
+      out.write(start.getBytes(StandardCharsets.UTF_8));
+      AtomicBoolean begun = new AtomicBoolean();
+      items.accept(
+          item -> {
+            try {
+              if (begun.getAndSet(true)) {
+                out.write(',');
+              }
+              out.write(Json.bytes(item));
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+      out.write("]}}".getBytes(StandardCharsets.UTF_8));
+    } catch (IOException | RuntimeException e) {
+      throw failure("write " + path, e);
+    }
+  }
+
+  /**
+   * Passes on the items of such a list one by one, for as long as the reader returns true.
+   *
+   * @return false if there is no such document
+   */
+  public <T> boolean readList(String path, String field, Class<T> type, Predicate<T> reader) {
+    try (InputStream in = io.newInputFile(locate(path)).newStream();
+        JsonParser json = Json.parser(in)) {
+      while (json.nextToken() != JsonToken.START_ARRAY || !field.equals(json.currentName())) {
+        if (!json.hasCurrentToken()) {
+          throw new IOException("It has no list of " + field);
+        }
+        if (json.hasToken(JsonToken.VALUE_NUMBER_INT) && "format".equals(json.currentName())) {
+          Layout.requireKnownFormat(json.getIntValue(), Layout.DOCUMENT_FORMAT, locate(path));
+        }
+      }
+      for (boolean more = true; more && json.nextToken() != JsonToken.END_ARRAY; ) {
+        more = reader.test(json.readValueAs(type));
+      }
+      return true;
+    } catch (NotFoundException e) {
+      requireAbsent(path, e);
+      return false;
+    } catch (IOException | RuntimeException e) {
+      throw failure("read " + path, e);
+    }
+  }
+
+  /** Iceberg also calls a local file not found if it may not be opened. */
+  private void requireAbsent(String path, NotFoundException notFound) {
+    if (String.valueOf(notFound.getCause()).contains("Permission denied")) {
+      throw failure("read " + path, notFound);
+    }
+  }
+
   /** Returns at most so many of a file's first bytes; empty if there is no such file. */
   private Optional<byte[]> readBytes(String path, int most) {
     try (InputStream in = io.newInputFile(locate(path)).newStream()) {
       return Optional.of(in.readNBytes(most));
     } catch (NotFoundException e) {
-      // Iceberg says this of a local file that may not be opened, too.
-      if (String.valueOf(e.getCause()).contains("Permission denied")) {
-        throw failure("read " + path, e);
-      }
+      requireAbsent(path, e);
       return Optional.empty();
     } catch (IOException | RuntimeException e) {
       throw failure("read " + path, e);

@@ -41,7 +41,7 @@ class CommitterSnapshotsTest {
         Lake.create(
             "shop",
             new LogConfig(folder.toString(), Duration.ofSeconds(5), Duration.ofDays(1), Map.of()));
-    committer = new Committer(lake, "run", SourceWitness.NONE);
+    committer = new Committer(lake, "run", List.of());
     epoch = committer.takeEpoch().epoch();
     List<SchemaChange> added = List.of(new SchemaChange(SchemaChange.Kind.TABLE_ADDED, ""));
     stream(10, new Operation.Defined(1, added, SHAPE), REWRITTEN);

@@ -31,7 +31,7 @@ class MailboxTest {
     try (Scene scene = new Scene(folder)) {
       Requests requests = scene.lake.requests();
       Requests.Pending sound =
-          new Requests.Pending(requests.submit(new Request.Mark(true)), new Request.Mark(true));
+          new Requests.Pending(requests.submit(new Request.Mark()), new Request.Mark());
       for (Map.Entry<String, String> file : odd.entrySet()) {
         Path path = folder.resolve("requests/" + file.getKey());
         Files.createDirectories(path.getParent());

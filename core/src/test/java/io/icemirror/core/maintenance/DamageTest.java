@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.icemirror.core.commit.BlockHeader;
 import io.icemirror.core.commit.Committer;
 import io.icemirror.core.commit.Report;
-import io.icemirror.core.commit.SourceWitness;
 import io.icemirror.core.control.Request;
 import io.icemirror.core.control.Requests;
 import io.icemirror.core.log.Damage;
@@ -113,7 +112,7 @@ class DamageTest {
     Files.delete(path(file));
     Damage.report(scene.lake, List.of(file));
     Damage.report(scene.lake, List.of(file));
-    Committer committer = new Committer(scene.lake, "run", SourceWitness.NONE);
+    Committer committer = new Committer(scene.lake, "run", List.of());
     TableLog table = committer.commit(List.of()).table(1);
     assertThat(table.losses()).extracting(Operation.Lost::problem).containsExactly("is gone");
     assertThat(table.current().awaitsSnapshot()).isFalse();

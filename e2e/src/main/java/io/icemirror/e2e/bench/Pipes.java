@@ -1,7 +1,7 @@
 package io.icemirror.e2e.bench;
 
-import io.icemirror.core.model.Ledger;
 import io.icemirror.core.model.LogState;
+import io.icemirror.files.store.Ledger;
 import io.icemirror.testkit.postgres.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -138,7 +138,8 @@ final class Pipes {
         "the pipe's files",
         () -> {
           LogState log = mirror.lake().metaLog().refresh();
-          return log.ledger().segments().stream().mapToLong(Ledger.Segment::records).sum() >= files
+          return Ledger.of(log).segments().stream().mapToLong(Ledger.Segment::records).sum()
+                  >= files
               && mirror
                   .applyStatus()
                   .filter(status -> status.applied() >= log.applyAskedAt())

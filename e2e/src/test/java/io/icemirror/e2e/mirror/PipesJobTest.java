@@ -10,6 +10,8 @@ import io.icemirror.operators.common.MirrorSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -57,6 +59,55 @@ class PipesJobTest {
       }
       assertThat(mirror.query("SELECT count(*) || ' ' || count(DISTINCT id) FROM t"))
           .containsExactly(FILES + " " + FILES);
+    }
+  }
+
+  @Test
+  void captureAndPipesFailApart() throws Exception {
+    try (TestMirror mirror = new TestMirror()) {
+      mirror.write("CREATE TABLE items (id int PRIMARY KEY)");
+      Path inbox = Files.createDirectory(mirror.folder().resolve("inbox"));
+      PipeScript.run(
+          mirror.spec(),
+          """
+          CREATE TABLE t (id int); CREATE STAGE s URL = '%s';
+          CREATE PIPE p AUTO_INGEST = TRUE AS COPY INTO t FROM @s"""
+              .formatted(inbox));
+      mirror.startAndCatchUp();
+      long epoch = mirror.state().epoch();
+      AtomicInteger loads = new AtomicInteger();
+      AtomicBoolean failCapture = new AtomicBoolean();
+      CompletableFuture<Void> goOn = new CompletableFuture<>();
+      Faults.handleWith(
+          point -> {
+            if (point == Faults.Point.AFTER_FILE_WRITE
+                && Thread.currentThread().getName().endsWith("loader")) {
+              if (loads.incrementAndGet() == 1) {
+                throw new AssertionError("An error that the test injects");
+              }
+              goOn.join();
+            } else if (point == Faults.Point.BEFORE_APPEND && failCapture.getAndSet(false)) {
+              throw new IllegalStateException("A fault that the test injects");
+            }
+          });
+      try {
+        Files.move(
+            Files.writeString(mirror.folder().resolve("draft"), "7\n"), inbox.resolve("a.csv"));
+        mirror.until("the load is tried again", () -> loads.get() == 2);
+        mirror.capture();
+        assertThat(mirror.state().epoch()).isEqualTo(epoch);
+
+        failCapture.set(true);
+        mirror.write("INSERT INTO items VALUES (1)");
+        mirror.until("capture has restarted", () -> mirror.state().epoch() > epoch);
+        mirror.capture();
+        goOn.complete(null);
+        mirror.until("the file is loaded", () -> mirror.query("FROM t").equals(List.of("7")));
+        assertThat(loads).hasValue(2);
+      } finally {
+        goOn.complete(null);
+        Faults.handleWith(point -> {});
+      }
     }
   }
 }

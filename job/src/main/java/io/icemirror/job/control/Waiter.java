@@ -157,7 +157,7 @@ public final class Waiter implements AutoCloseable {
     SourceConfig source = config.source();
     if (source == null) {
       awaitThat("the job to make the log", this::findLake);
-      String id = submit(new Request.Mark(false));
+      String id = submit(new Request.Mark());
       return await("the job", () -> positionOf(id));
     }
     String id = UUID.randomUUID().toString();

@@ -4,14 +4,16 @@ import io.icemirror.core.apply.Applier;
 import io.icemirror.core.control.ApplyStatus;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.runtime.Loop;
+import io.icemirror.core.runtime.Signal;
 import io.icemirror.files.admin.PipeStatements;
-import io.icemirror.operators.common.AppendSignal;
 import io.icemirror.operators.common.MirrorSpec;
 import io.icemirror.postgres.verify.ScheduledVerification;
 import io.icemirror.sql.session.StatementProvider;
 import io.icemirror.sql.session.TaskHost;
 import io.icemirror.sql.session.UserSql;
+import io.icemirror.sql.tables.remote.TableCatalogServer;
 import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.targetsql.tables.SqlTableCatalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -24,6 +26,7 @@ final class TargetServices implements AutoCloseable {
   private final Loop applying;
   private final Runnable wake;
   private final @Nullable ScheduledVerification verification;
+  private final @Nullable TableCatalogServer tables;
 
   TargetServices(MirrorSpec spec, String run, Lake lake, Consumer<Throwable> onFatal) {
     this.run = run;
@@ -45,9 +48,17 @@ final class TargetServices implements AutoCloseable {
                 SqlTargetFactory.require(spec.target(), "target.verify-interval"),
                 applier.target().capability(UserSql.class).orElseThrow(),
                 spec.verifyInterval());
+    tables =
+        spec.target() instanceof SqlTargetFactory sql
+            ? new TableCatalogServer(
+                lake,
+                run,
+                SqlTableCatalog.briefly(
+                    sql.dialect(), applier.target().capability(UserSql.class).orElseThrow()))
+            : null;
     applying = applier.start(onFatal);
     wake = applying::wake;
-    AppendSignal.listen(run, wake);
+    Signal.appended(run).listen(wake);
   }
 
   ApplyStatus applyStatus() {
@@ -60,7 +71,10 @@ final class TargetServices implements AutoCloseable {
 
   @Override
   public void close() {
-    AppendSignal.forget(run, wake);
+    Signal.appended(run).forget(wake);
+    if (tables != null) {
+      tables.close();
+    }
     verification().ifPresent(ScheduledVerification::close);
     applying.close();
   }

@@ -1,48 +1,51 @@
 package io.icemirror.operators.pipes;
 
-import io.icemirror.core.commit.Report;
 import io.icemirror.core.runtime.Loop;
 import io.icemirror.core.storage.Json;
 import io.icemirror.files.PipeService;
 import io.icemirror.files.load.Work;
 import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.plan.LoaderPool;
-import io.icemirror.files.store.DefinitionStore;
+import io.icemirror.files.stage.StagedSplit;
 import io.icemirror.operators.common.LazyLake;
-import io.icemirror.targetsql.SqlTarget;
-import io.icemirror.targetsql.tables.SqlTableCatalog;
+import io.icemirror.sql.tables.remote.RemoteTableCatalog;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Queue;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.ToLongFunction;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.jspecify.annotations.Nullable;
 
-/** Hosts the {@link PipeService}, from when the first stage or pipe is defined. */
-final class PipeEnumerator implements SplitEnumerator<LoadSplit, Boolean>, LoaderPool {
-
-  private final SplitEnumeratorContext<LoadSplit> context;
+/** Hosts the {@link PipeService}, and assigns its files to the readers that are free. */
+final class PipeEnumerator implements SplitEnumerator<StagedSplit, Boolean>, LoaderPool {
+  private final SplitEnumeratorContext<StagedSplit> context;
   private final PipeSource source;
-  private final AtomicLong generation = new AtomicLong();
-
-  /** How many errands each reader has. Only the coordinator's thread uses it. */
-  private final Map<Integer, Integer> errands = new TreeMap<>();
-
-  private volatile int loaders;
-  private volatile @Nullable PipeService service;
-  private @Nullable Loop loop;
   private final LazyLake lake;
+  private final Loop loop;
+  private final Queue<Work.Outcome> outcomes = new ConcurrentLinkedQueue<>();
 
-  PipeEnumerator(SplitEnumeratorContext<LoadSplit> context, PipeSource source) {
+  // Guarded by this, since both the coordinator's thread and the loop's use them.
+  private final NavigableSet<Integer> idle = new TreeSet<>();
+  private final Map<Integer, String> workOfReader = new HashMap<>();
+
+  private volatile @Nullable PipeService service;
+
+  PipeEnumerator(SplitEnumeratorContext<StagedSplit> context, PipeSource source) {
     this.context = context;
     this.source = source;
-    this.lake = new LazyLake(source.mirror(), source.log());
+    lake = new LazyLake(source.mirror(), source.log());
+    loop =
+        new Loop("pipes", Duration.ofSeconds(10), lake::status, this::round)
+            .finishingWith(this::stopService);
   }
 
   @Override
@@ -52,10 +55,7 @@ final class PipeEnumerator implements SplitEnumerator<LoadSplit, Boolean>, Loade
     gauge("pipeFailedFiles", PipeStatus::failedFiles);
     gauge("pipeLoadedRows", PipeStatus::loadedRows);
     gauge("pipesHalted", status -> status.error() == null ? 0 : 1);
-    loop =
-        new Loop("pipes", Duration.ofSeconds(10), lake::status, this::serve)
-            .finishingWith(lake::close)
-            .start();
+    loop.start();
   }
 
   private void gauge(String name, ToLongFunction<PipeStatus> value) {
@@ -69,91 +69,87 @@ final class PipeEnumerator implements SplitEnumerator<LoadSplit, Boolean>, Loade
             });
   }
 
-  private Duration serve() throws InterruptedException {
-    if (source.config().rest() != null || lake.get().store().exists(DefinitionStore.MARKER)) {
-      try (SqlTarget target =
-          source.target().create(source.mirror(), source.log(), lake.get().clock())) {
-        PipeService started =
-            new PipeService(
-                source.mirror(),
-                source.run(),
-                lake.get(),
-                source.config(),
-                source.target(),
-                SqlTableCatalog.briefly(source.target().dialect(), target),
-                this);
-        generation.incrementAndGet();
-        service = started;
-        started.run();
-      }
+  private Duration round() {
+    PipeService running = service;
+    if (running == null) {
+      running =
+          new PipeService(
+              source.run(),
+              lake.get(),
+              source.config(),
+              source.target(),
+              new RemoteTableCatalog(lake.get(), source.run()),
+              this,
+              loop::wake);
+      service = running;
     }
-    return source.log().pollInterval().multipliedBy(2);
+    return running.round();
+  }
+
+  private void stopService() {
+    try (lake) {
+      Optional.ofNullable(service).ifPresent(PipeService::close);
+    }
   }
 
   @Override
-  public int loaders() {
-    return loaders;
+  public synchronized int idleLoaders() {
+    return idle.size();
   }
 
   @Override
-  public long generation() {
-    return generation.get();
-  }
-
-  @Override
-  public void assign(Work work) {
-    LoadSplit errand = new LoadSplit(work.id(), Json.write(work));
-    context.runInCoordinatorThread(
-        () ->
-            leastBusy()
-                .ifPresentOrElse(
-                    reader -> {
-                      errands.merge(reader, 1, Integer::sum);
-                      context.assignSplit(errand, reader);
-                    },
-                    generation::incrementAndGet));
-  }
-
-  /**
-   * All proposals go through the first reader, to stay in order. One that is lost is sent again.
-   */
-  @Override
-  public void propose(Report.Proposal proposal) {
-    LoadSplit.Forward event = new LoadSplit.Forward(proposal.toBytes());
+  public synchronized void assign(Work work, List<StagedSplit> files) {
+    Integer reader = idle.pollFirst();
+    if (reader == null) {
+      outcomes.add(Work.Outcome.lost(work.id()));
+      return;
+    }
+    workOfReader.put(reader, work.id());
+    WorkEvent begin = new WorkEvent.Begin(Json.write(work));
     context.runInCoordinatorThread(
         () -> {
-          if (errands.containsKey(0) && context.registeredReaders().containsKey(0)) {
-            context.sendEventToSourceReader(0, event);
+          // If the reader has failed meanwhile, addSplitsBack reports the work as lost.
+          if (holds(reader, work.id()) && context.registeredReaders().containsKey(reader)) {
+            context.assignSplits(new SplitsAssignment<>(Map.of(reader, files)));
+            context.sendEventToSourceReader(reader, begin);
           }
         });
   }
 
-  private Optional<Integer> leastBusy() {
-    return errands.entrySet().stream()
-        .filter(reader -> context.registeredReaders().containsKey(reader.getKey()))
-        .min(Map.Entry.comparingByValue())
-        .map(Map.Entry::getKey);
+  private synchronized boolean holds(int reader, String work) {
+    return work.equals(workOfReader.get(reader));
   }
 
   @Override
-  public void handleSplitRequest(int reader, @Nullable String host) {
-    errands.put(reader, 0);
-    loaders = errands.size();
+  public Work.@Nullable Outcome pollOutcome() {
+    return outcomes.poll();
+  }
+
+  /** A reader asks once, when it starts. */
+  @Override
+  public synchronized void handleSplitRequest(int reader, @Nullable String host) {
+    idle.add(reader);
+    loop.wake();
   }
 
   @Override
-  public void handleSourceEvent(int reader, SourceEvent event) {
-    errands.computeIfPresent(reader, (same, count) -> count - 1);
-    Objects.requireNonNull(service)
-        .finish(Json.read(((LoadSplit.Finished) event).result(), Work.Result.class));
+  public synchronized void handleSourceEvent(int reader, SourceEvent event) {
+    Work.Outcome outcome = Json.read(((WorkEvent.Ended) event).outcome(), Work.Outcome.class);
+    if (workOfReader.remove(reader, outcome.id())) {
+      outcomes.add(outcome);
+      idle.add(reader);
+      loop.wake();
+    }
   }
 
-  /** The planner knows what it handed out, and queues it again. */
+  /** Flink returns only the splits since the last checkpoint, but the planner knows them all. */
   @Override
-  public void addSplitsBack(List<LoadSplit> splits, int reader) {
-    errands.remove(reader);
-    loaders = errands.size();
-    generation.incrementAndGet();
+  public synchronized void addSplitsBack(List<StagedSplit> splits, int reader) {
+    idle.remove(reader);
+    String work = workOfReader.remove(reader);
+    if (work != null) {
+      outcomes.add(Work.Outcome.lost(work));
+    }
   }
 
   @Override
@@ -166,8 +162,6 @@ final class PipeEnumerator implements SplitEnumerator<LoadSplit, Boolean>, Loade
 
   @Override
   public void close() {
-    if (loop != null) {
-      loop.close();
-    }
+    loop.close();
   }
 }

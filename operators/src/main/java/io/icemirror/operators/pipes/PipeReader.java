@@ -4,10 +4,10 @@ import io.icemirror.core.runtime.Loop;
 import io.icemirror.core.storage.Json;
 import io.icemirror.files.load.Loader;
 import io.icemirror.files.load.Work;
-import io.icemirror.operators.common.FlinkFailures;
+import io.icemirror.files.stage.StagedSplit;
 import io.icemirror.operators.common.LazyLake;
-import io.icemirror.operators.common.Outcomes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -19,14 +19,19 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Loads on a thread of its own, which it starts at its first split. */
-final class PipeReader implements SourceReader<byte[], LoadSplit> {
+/**
+ * Loads on a thread of its own, which it starts at its first work. No failure of a load fails the
+ * task, since no checkpoint is taken while a task restarts.
+ */
+final class PipeReader implements SourceReader<Void, StagedSplit> {
+  private record Assignment(Work work, List<StagedSplit> files) {}
+
   private final SourceReaderContext context;
   private final PipeSource source;
-  private final BlockingQueue<LoadSplit> splits = new LinkedBlockingQueue<>();
-  private final Outcomes outcomes = new Outcomes();
-  private @Nullable Loop loop;
   private final LazyLake lake;
+  private final List<StagedSplit> assigned = new ArrayList<>();
+  private final BlockingQueue<Assignment> begun = new LinkedBlockingQueue<>();
+  private @Nullable Loop loop;
 
   PipeReader(SourceReaderContext context, PipeSource source) {
     this.context = context;
@@ -40,8 +45,15 @@ final class PipeReader implements SourceReader<byte[], LoadSplit> {
   }
 
   @Override
-  public void addSplits(List<LoadSplit> splits) {
-    this.splits.addAll(splits);
+  public void addSplits(List<StagedSplit> splits) {
+    assigned.addAll(splits);
+  }
+
+  @Override
+  public void handleSourceEvents(SourceEvent event) {
+    Work work = Json.read(((WorkEvent.Begin) event).work(), Work.class);
+    begun.add(new Assignment(work, List.copyOf(assigned)));
+    assigned.clear();
     if (loop == null) {
       loop =
           new Loop("loader", Duration.ofSeconds(5), lake::status, this::loadNext)
@@ -51,34 +63,31 @@ final class PipeReader implements SourceReader<byte[], LoadSplit> {
   }
 
   private Duration loadNext() throws InterruptedException {
-    Work work = Json.read(splits.take().work(), Work.class);
+    Assignment next = begun.take();
+    Work.Outcome outcome;
     try {
-      String result = Json.write(Loader.load(lake.get(), source.config(), work));
-      outcomes.leave(
-          output -> context.sendSourceEventToCoordinator(new LoadSplit.Finished(result)));
+      outcome = Loader.load(lake.get(), source.config(), next.work(), next.files());
     } catch (RuntimeException | Error e) {
-      outcomes.fail(FlinkFailures.forFlink(e));
+      outcome = Work.Outcome.faulted(next.work().id(), e);
+    }
+    if (!Thread.currentThread().isInterrupted()) {
+      context.sendSourceEventToCoordinator(new WorkEvent.Ended(Json.write(outcome)));
     }
     return Duration.ZERO;
   }
 
   @Override
-  public void handleSourceEvents(SourceEvent event) {
-    outcomes.leave(output -> output.collect(((LoadSplit.Forward) event).report()));
-  }
-
-  @Override
-  public InputStatus pollNext(ReaderOutput<byte[]> output) {
-    return outcomes.pollNext(output);
+  public InputStatus pollNext(ReaderOutput<Void> output) {
+    return InputStatus.NOTHING_AVAILABLE;
   }
 
   @Override
   public CompletableFuture<Void> isAvailable() {
-    return outcomes.isAvailable();
+    return new CompletableFuture<>();
   }
 
   @Override
-  public List<LoadSplit> snapshotState(long checkpointId) {
+  public List<StagedSplit> snapshotState(long checkpointId) {
     return List.of();
   }
 

@@ -1,10 +1,10 @@
 package io.icemirror.operators.pipes;
 
-import io.icemirror.core.commit.Report;
 import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.model.PipesConfig;
+import io.icemirror.files.stage.StagedSplit;
 import io.icemirror.operators.common.JsonSerializer;
-import io.icemirror.targetsql.SqlTargetFactory;
+import io.icemirror.sql.tables.TargetNaming;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -13,35 +13,34 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
-/** A source of encoded {@link Report.Proposal}s. */
-public record PipeSource(
-    String mirror, String run, LogConfig log, PipesConfig config, SqlTargetFactory target)
-    implements Source<byte[], LoadSplit, Boolean> {
+/** A source that emits nothing: its readers leave what they load in the log's storage. */
+record PipeSource(String mirror, String run, LogConfig log, PipesConfig config, TargetNaming target)
+    implements Source<Void, StagedSplit, Boolean> {
   @Override
   public Boundedness getBoundedness() {
     return Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
-  public SourceReader<byte[], LoadSplit> createReader(SourceReaderContext context) {
+  public SourceReader<Void, StagedSplit> createReader(SourceReaderContext context) {
     return new PipeReader(context, this);
   }
 
   @Override
-  public SplitEnumerator<LoadSplit, Boolean> createEnumerator(
-      SplitEnumeratorContext<LoadSplit> context) {
+  public SplitEnumerator<StagedSplit, Boolean> createEnumerator(
+      SplitEnumeratorContext<StagedSplit> context) {
     return new PipeEnumerator(context, this);
   }
 
   @Override
-  public SplitEnumerator<LoadSplit, Boolean> restoreEnumerator(
-      SplitEnumeratorContext<LoadSplit> context, Boolean state) {
+  public SplitEnumerator<StagedSplit, Boolean> restoreEnumerator(
+      SplitEnumeratorContext<StagedSplit> context, Boolean state) {
     return createEnumerator(context);
   }
 
   @Override
-  public SimpleVersionedSerializer<LoadSplit> getSplitSerializer() {
-    return new JsonSerializer<>(LoadSplit.class, 1);
+  public SimpleVersionedSerializer<StagedSplit> getSplitSerializer() {
+    return new StagedSplitSerializer();
   }
 
   @Override

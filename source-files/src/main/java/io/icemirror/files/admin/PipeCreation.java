@@ -88,7 +88,8 @@ final class PipeCreation {
     if (own.isPresent()) {
       checkOwn(copy.table());
     }
-    try (StageFiles stage = StageFiles.of(resolved.url(), pipes.config(), lake.config())) {
+    try (StageFiles stage =
+        StageFiles.of(resolved.url(), pipes.config(), lake.config(), lake.clock())) {
       // A replacement that keeps the history also goes on with the files that its forerunner had
       // not got to.
       boolean goesOn =

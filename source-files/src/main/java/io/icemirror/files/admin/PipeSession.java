@@ -86,7 +86,7 @@ final class PipeSession {
 
   /** Lists a stage's files in the order of their paths. */
   List<StagedFile> files(String url, String prefix) {
-    try (StageFiles stage = StageFiles.of(url, config, lake().config())) {
+    try (StageFiles stage = StageFiles.of(url, config, lake().config(), lake().clock())) {
       return stage.list(prefix).stream().sorted(Comparator.comparing(StagedFile::path)).toList();
     }
   }

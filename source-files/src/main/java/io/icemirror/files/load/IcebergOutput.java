@@ -5,7 +5,6 @@ import io.icemirror.core.model.ValueType;
 import io.icemirror.files.cast.Datum;
 import io.icemirror.files.format.BadData;
 import io.icemirror.files.model.Copy;
-import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.TableColumn;
 import io.icemirror.files.table.IcebergTables;
@@ -57,7 +56,6 @@ final class IcebergOutput implements Output {
 
   private static final long LONG_ROWS_BYTES = Runtime.getRuntime().maxMemory() / 32;
 
-  private final Work work;
   private final ObjectName name;
   private final Table table;
   private final List<TableColumn> columns;
@@ -77,7 +75,6 @@ final class IcebergOutput implements Output {
           MirrorException.Kind.PASSING,
           "Iceberg table %s has just changed.".formatted(copy.table()));
     }
-    this.work = work;
     this.name = copy.table();
     this.table = table;
     this.columns = columns;
@@ -153,22 +150,16 @@ final class IcebergOutput implements Output {
   }
 
   @Override
-  public Work.Result finish(List<LoadRecord> records, List<String> unsettled) {
+  public Written finish() {
     List.copyOf(writers.keySet()).forEach(this::finishFile);
     List<String> described =
         files.stream().map(file -> ContentFileParser.toJson(file, table.spec())).toList();
     files.clear();
-    return new Work.Result(
-        work.id(),
-        work.logTable(),
-        records,
-        unsettled,
+    return new Written(
         List.of(),
         described.isEmpty()
             ? null
-            : new IcebergTables.Append(name, table.uuid().toString(), described),
-        null,
-        null);
+            : new IcebergTables.Append(name, table.uuid().toString(), described));
   }
 
   @Override

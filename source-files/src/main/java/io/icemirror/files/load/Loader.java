@@ -2,7 +2,6 @@ package io.icemirror.files.load;
 
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.log.parquet.Destination;
-import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.format.BadData;
 import io.icemirror.files.grammar.Names;
@@ -13,7 +12,10 @@ import io.icemirror.files.model.StagedFile;
 import io.icemirror.files.stage.OpenForWriting;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.stage.StagedInput;
+import io.icemirror.files.stage.StagedSplit;
 import io.icemirror.files.store.ResolvedPipe;
+import io.icemirror.files.store.Submission;
+import io.icemirror.files.store.Submissions;
 import io.icemirror.files.table.IcebergTables;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -59,65 +61,89 @@ public final class Loader {
     return Objects.requireNonNullElse(config.settleTime(), log.batchInterval()).toMillis();
   }
 
-  /** Never throws: a fault stalls the one pipe, and is part of the result. */
-  public static Work.Result load(Lake lake, PipesConfig config, Work work) {
-    try (StageFiles stage = StageFiles.of(work.url(), config, lake.config())) {
-      return new Loader(lake, config, work, stage).load();
+  /** Loads the files and submits them. A fault stalls the one pipe, and is part of the outcome. */
+  public static Work.Outcome load(
+      Lake lake, PipesConfig config, Work work, List<StagedSplit> files) {
+    try (StageFiles stage = StageFiles.of(work.url(), config, lake.config(), lake.clock())) {
+      return new Loader(lake, config, work, stage).load(files);
     } catch (IOException | RuntimeException e) {
       LOG.debug("Pipe {} could not load", work.pipe().name(), e);
-      return Work.Result.nothing(work, null, MirrorException.describe(e));
+      return Work.Outcome.faulted(work.id(), e);
     }
   }
 
-  private Work.Result load() throws IOException {
+  private Work.Outcome load(List<StagedSplit> files) throws IOException {
     Set<Path> open =
         OpenForWriting.among(
-            work.items().stream().flatMap(item -> stage.local(item.path()).stream()).toList());
-    List<Work.Item> items = new ArrayList<>(work.items());
+            files.stream().flatMap(item -> stage.local(item.stagePath()).stream()).toList());
+    List<StagedSplit> items = new ArrayList<>(files);
     items.removeIf(
         item ->
-            stage.local(item.path()).filter(open::contains).isPresent()
-                && unsettled.add(item.path()));
+            stage.local(item.stagePath()).filter(open::contains).isPresent()
+                && unsettled.add(item.stagePath()));
     while (true) {
       spoiled = false;
       try (Output output = output()) {
         List<LoadRecord> loaded = new ArrayList<>();
-        for (Iterator<Work.Item> left = items.iterator(); left.hasNext(); ) {
+        for (Iterator<StagedSplit> left = items.iterator(); left.hasNext(); ) {
           load(left.next(), output).ifPresentOrElse(loaded::add, left::remove);
         }
         if (!needed.isEmpty()) {
-          return Work.Result.nothing(work, needed.evolution(), null);
+          return Work.Outcome.needing(work.id(), needed.evolution());
         }
         if (!spoiled) {
           loaded.addAll(failures);
-          return output.finish(loaded, unsettled);
+          return submit(loaded, output.finish());
         }
       }
     }
   }
 
+  private Work.Outcome submit(List<LoadRecord> records, Output.Written written) {
+    Submission load =
+        new Submission.Load(
+            work.run(),
+            work.seen(),
+            work.pipe(),
+            work.url(),
+            copy.table(),
+            records,
+            work.logTable(),
+            written.logFiles(),
+            written.append());
+    return new Work.Outcome(
+        work.id(),
+        true,
+        records.isEmpty() ? null : new Submissions(lake).add(load),
+        records.stream().map(record -> record.file().path()).toList(),
+        unsettled,
+        null,
+        null);
+  }
+
   /** Returns the record of a file whose rows are to land. */
-  private Optional<LoadRecord> load(Work.Item item, Output output) throws IOException {
+  private Optional<LoadRecord> load(StagedSplit item, Output output) throws IOException {
     FileScan scan = new FileScan(copy.onError());
-    StagedFile file = stage.stat(item.path()).orElse(null);
+    StagedFile file = stage.stat(item.stagePath()).orElse(null);
     if (file == null) {
       // A name that the job cannot decode is listed with this mark, and cannot be opened.
-      boolean garbled = item.path().indexOf('\uFFFD') >= 0;
+      boolean garbled = item.stagePath().indexOf('\uFFFD') >= 0;
       if (item.named() || garbled) {
         scan.note(
             BadData.inFile(
                 garbled
                     ? "The job cannot spell the file's name. Give it a UTF-8 name, and run the job in a UTF-8 locale."
                     : "The file was not found in the stage."));
-        failures.add(scan.record(work.pipe(), new StagedFile(item.path(), 0, 0), item.received()));
+        failures.add(
+            scan.record(work.pipe(), new StagedFile(item.stagePath(), 0, 0), item.received()));
       }
       return Optional.empty();
     }
-    long age = System.currentTimeMillis() - file.modified();
-    if (stage.local(item.path()).isPresent()
+    long age = lake.clock().millis() - file.modified();
+    if (stage.local(item.stagePath()).isPresent()
         && age >= 0
         && age < settleMillis(config, lake.config())) {
-      unsettled.add(item.path());
+      unsettled.add(item.stagePath());
       return Optional.empty();
     }
     Inference inference = new Inference();
@@ -125,8 +151,8 @@ public final class Loader {
     if (file.size() > 0) {
       read(file, scan, inference, output);
     }
-    if (!stage.stat(item.path()).equals(Optional.of(file))) {
-      unsettled.add(item.path());
+    if (!stage.stat(item.stagePath()).equals(Optional.of(file))) {
+      unsettled.add(item.stagePath());
     } else if (scan.failed()) {
       failures.add(scan.record(work.pipe(), file, item.received()));
     } else {
@@ -139,7 +165,7 @@ public final class Loader {
 
   private void read(StagedFile file, FileScan scan, Inference inference, Output output)
       throws IOException {
-    mapping.startFile(file);
+    mapping.startFile(file, lake.clock().instant());
     try (StagedInput input = new StagedInput(stage, file.path())) {
       scan.read(
           input,
@@ -175,9 +201,11 @@ public final class Loader {
         ? new IcebergOutput(
             work, copy, new IcebergTables(lake).require(copy.table()), mapping.columns())
         : new LogOutput(
-                new Destination(lake, work.epoch(), work.logTable(), 0, work.shape()),
+                new Destination(
+                    lake.dataOfRun(work.run()), work.epoch(), work.logTable(), 0, work.shape()),
                 mapping.columns(),
-                work.batch())
-            .as(work);
+                work.batch(),
+                lake.clock().millis())
+            .asOutput();
   }
 }

@@ -7,7 +7,6 @@ import io.icemirror.core.log.parquet.LogFileWriter;
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.files.cast.Datum;
-import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class LogOutput implements AutoCloseable {
   private final Destination destination;
   private final long batch;
-  private final long micros = System.currentTimeMillis() * 1000;
+  private final long micros;
   private final int[] fields;
   private final int[] omitted;
   private final Cells[] cells;
@@ -30,7 +29,8 @@ public final class LogOutput implements AutoCloseable {
   private long rows;
 
   /** {@code columns} are those that rows have values for. */
-  public LogOutput(Destination destination, List<TableColumn> columns, long batch) {
+  public LogOutput(Destination destination, List<TableColumn> columns, long batch, long now) {
+    this.micros = now * 1000;
     this.destination = destination;
     this.batch = batch;
     Map<String, Integer> ids =
@@ -80,7 +80,7 @@ public final class LogOutput implements AutoCloseable {
     }
   }
 
-  Output as(Work work) {
+  Output asOutput() {
     return new Output() {
       @Override
       public void write(Datum[] values) {
@@ -88,16 +88,8 @@ public final class LogOutput implements AutoCloseable {
       }
 
       @Override
-      public Work.Result finish(List<LoadRecord> records, List<String> unsettled) {
-        return new Work.Result(
-            work.id(),
-            work.logTable(),
-            records,
-            unsettled,
-            LogOutput.this.finish(),
-            null,
-            null,
-            null);
+      public Written finish() {
+        return new Written(LogOutput.this.finish(), null);
       }
 
       @Override

@@ -16,6 +16,7 @@ import io.icemirror.files.model.FormatOption;
 import io.icemirror.files.model.Refusal;
 import io.icemirror.files.model.StagedFile;
 import io.icemirror.files.model.TableColumn;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -100,8 +101,8 @@ public final class Mapping {
     return wanted;
   }
 
-  void startFile(StagedFile file) {
-    evaluator.startFile(file);
+  void startFile(StagedFile file, Instant now) {
+    evaluator.startFile(file, now);
   }
 
   /**

@@ -48,9 +48,9 @@ final class TransformEvaluator {
     return fields;
   }
 
-  void startFile(StagedFile newFile) {
+  void startFile(StagedFile newFile, Instant now) {
     file = newFile;
-    started = Instant.now();
+    started = now;
   }
 
   void startRow(long number) {

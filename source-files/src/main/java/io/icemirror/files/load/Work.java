@@ -1,25 +1,26 @@
 package io.icemirror.files.load;
 
-import io.icemirror.core.model.LogFile;
+import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableShape;
 import io.icemirror.files.model.FileFormat;
-import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.TableColumn;
 import io.icemirror.files.table.Evolution;
-import io.icemirror.files.table.IcebergTables;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some files of one pipe, with all that a loader must know.
+ * All that a loader must know to load some files of one pipe.
  *
+ * @param seen the number of the last load record that the planner knew
  * @param logTable with {@code shape}, the table in the log; 0 and null for an Iceberg table
  * @param batch what the rows get as their commit LSN
  */
 public record Work(
     String id,
+    String run,
     long epoch,
+    long seen,
     Pipe pipe,
     String defaultSchema,
     String url,
@@ -28,28 +29,36 @@ public record Work(
     boolean evolves,
     int logTable,
     @Nullable TableShape shape,
-    long batch,
-    List<Item> items) {
-  /** A file to load. If nobody {@code named} it, it may vanish without a record. */
-  public record Item(String path, long received, boolean named) {}
-
+    long batch) {
   /**
-   * What became of the work. With a fault or an evolution, nothing was loaded.
+   * What the planner learns of the work. If it ended, a file that is in neither list has vanished.
    *
+   * @param ended false if nothing was loaded, and all files are to be tried again
+   * @param submission the path of the submission with the {@code submitted} files
    * @param unsettled files that are still being written
+   * @param evolution what the table needs first
+   * @param fault why the pipe cannot load at present
    */
-  public record Result(
+  public record Outcome(
       String id,
-      int logTable,
-      List<LoadRecord> records,
+      boolean ended,
+      @Nullable String submission,
+      List<String> submitted,
       List<String> unsettled,
-      List<LogFile> logFiles,
-      IcebergTables.@Nullable Append append,
       @Nullable Evolution evolution,
       @Nullable String fault) {
-    static Result nothing(Work work, @Nullable Evolution evolution, @Nullable String fault) {
-      return new Result(
-          work.id(), work.logTable(), List.of(), List.of(), List.of(), null, evolution, fault);
+    /** Returns the outcome of work whose loader is gone. */
+    public static Outcome lost(String id) {
+      return new Outcome(id, false, null, List.of(), List.of(), null, null);
+    }
+
+    public static Outcome faulted(String id, Throwable cause) {
+      return new Outcome(
+          id, false, null, List.of(), List.of(), null, MirrorException.describe(cause));
+    }
+
+    static Outcome needing(String id, Evolution evolution) {
+      return new Outcome(id, false, null, List.of(), List.of(), evolution, null);
     }
   }
 }

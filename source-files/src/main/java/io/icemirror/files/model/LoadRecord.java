@@ -50,6 +50,21 @@ public record LoadRecord(
     return errors == 0 ? Status.LOADED : rows > 0 ? Status.PARTIALLY_LOADED : Status.LOAD_FAILED;
   }
 
+  /**
+   * Returns whether the path is to be loaded again. A file that only lies in the stage never is,
+   * however old its record; an empty one does not stand in the way of its contents.
+   *
+   * @param listed the file as a listing saw it; null if somebody named it
+   */
+  public boolean admits(@Nullable StagedFile listed, long now) {
+    boolean wasEmpty = file.size() == 0 && errors == 0;
+    return (wasEmpty || lapsedBy(now)) && !file.equals(listed);
+  }
+
+  public boolean lapsedBy(long now) {
+    return now - time > REMEMBERED.toMillis();
+  }
+
   public LoadRecord numbered(long newNumber, long newTime) {
     return new LoadRecord(
         newNumber, pipe, file, received, newTime, rows, parsed, errors, errorLimit, firstError);

@@ -2,20 +2,21 @@ package io.icemirror.files.plan;
 
 import io.icemirror.core.runtime.Backoff;
 import io.icemirror.files.grammar.Names;
-import io.icemirror.files.load.Work;
 import io.icemirror.files.model.Definitions;
 import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.PipeStatus;
 import io.icemirror.files.model.PipeStatus.State;
-import io.icemirror.files.model.StagedFile;
+import io.icemirror.files.stage.StagedSplit;
 import io.icemirror.files.store.LoadHistory;
 import io.icemirror.files.store.ResolvedPipe;
+import io.icemirror.files.table.Shapes;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,39 +24,50 @@ import org.slf4j.LoggerFactory;
 
 /** One pipe, as the planner sees it. */
 final class ActivePipe implements AutoCloseable {
+  /** A pipe takes no more files from its listing, or from the inbox, while it holds so many. */
+  static final int MOST_QUEUED = 50_000;
+
   private static final Logger LOG = LoggerFactory.getLogger(ActivePipe.class);
 
-  private final FileQueue backlog = new FileQueue();
+  private final FileQueue queue = new FileQueue();
   private final Backoff backoff = new Backoff(Duration.ofSeconds(10));
+  private final LoadHistory history;
 
-  /** Listed files. One whose path the backlog holds stays here, as no listing tells of it again. */
-  private final Map<String, StagedFile> found = new LinkedHashMap<>();
+  /**
+   * Listed files whose paths the queue holds. They wait here, as no listing tells of them again.
+   */
+  private final Map<String, StagedSplit> changed = new LinkedHashMap<>();
 
   private Pipe pipe;
   private @Nullable ResolvedPipe resolved;
   private ResolvedPipe.@Nullable Halt undefined;
   private ResolvedPipe.@Nullable Halt stall;
-  private @Nullable StageLister watch;
+  private boolean stalledByTable;
   private long retryAt;
+  private @Nullable StageLister lister;
+  private @Nullable TableLook look;
+  private TableInspector.@Nullable Need need;
+  private boolean lookWanted;
 
-  ActivePipe(Pipe pipe) {
+  ActivePipe(Pipe pipe, LoadHistory history) {
     this.pipe = pipe;
+    this.history = history;
   }
 
-  FileQueue backlog() {
-    return backlog;
+  FileQueue queue() {
+    return queue;
   }
 
   /** Returns the pipe, unless its stage or its format is missing. */
   @Nullable ResolvedPipe resolved() {
-    return undefined == null ? resolved : null;
+    return resolved;
   }
 
   void define(
       Pipe newPipe,
       Definitions definitions,
       Names names,
-      Function<ResolvedPipe, StageLister> watcher) {
+      Function<ResolvedPipe, StageLister> newLister) {
     pipe = newPipe;
     undefined = ResolvedPipe.halt(pipe, definitions, names).orElse(null);
     ResolvedPipe next = undefined == null ? ResolvedPipe.of(pipe, definitions, names) : null;
@@ -68,27 +80,106 @@ final class ActivePipe implements AutoCloseable {
     }
     resolved = next;
     retryAt = 0;
-    if (next != null && pipe.autoIngest() && watch == null) {
-      watch = watcher.apply(next);
+    look = null;
+    need = null;
+    if (next != null && pipe.autoIngest() && lister == null) {
+      lister = newLister.apply(next);
     }
   }
 
   /** Queues what the listing has found. */
-  void gather(LoadHistory history, long settleMillis, long now) {
-    boolean local = resolved != null && resolved.url().startsWith("file:");
-    for (StagedFile file; watch != null && (file = watch.poll()) != null; ) {
-      found.put(file.path(), file);
+  void gather(long settleMillis, long now) {
+    for (StagedSplit file;
+        lister != null
+            && queue.size() + changed.size() < MOST_QUEUED
+            && (file = lister.poll()) != null; ) {
+      changed.put(file.stagePath(), file);
     }
-    for (StagedFile file : List.copyOf(found.values())) {
-      if (!backlog.holds(file.path())
-          && found.remove(file.path(), file)
-          && history.admits(pipe.id(), file.path(), file, now)) {
-        backlog.add(
-            new Work.Item(file.path(), now, false),
-            file.size(),
-            local ? Math.min(now, file.modified()) + settleMillis : now);
+    boolean local = resolved != null && resolved.url().startsWith("file:");
+    for (StagedSplit file : List.copyOf(changed.values())) {
+      if (!queue.holds(file.stagePath())) {
+        offer(file, local ? Math.min(now, file.fileModificationTime()) + settleMillis : now, now);
+        changed.remove(file.stagePath());
       }
     }
+  }
+
+  /** Queues a file, unless the history says that it has been dealt with. */
+  void offer(StagedSplit file, long readyAt, long now) {
+    if (isDue(file, now)) {
+      queue.add(file, afterLook(Math.max(readyAt, now)));
+    }
+  }
+
+  void retry(StagedSplit file, long readyAt) {
+    queue.retry(file, afterLook(readyAt));
+  }
+
+  boolean isDue(StagedSplit file, long now) {
+    return history
+        .latest(pipe.id(), file.stagePath())
+        .map(last -> file.isDueAfter(last, now))
+        .orElse(true);
+  }
+
+  /** The clock is too coarse to say that a file came after the look that is under way. */
+  private long afterLook(long time) {
+    return look == null ? time : Math.max(time, look.begun() + 1);
+  }
+
+  @Nullable TableLook look() {
+    return look;
+  }
+
+  /** Asks for a look at the table although no file is waiting for one. */
+  void wantLook() {
+    lookWanted = true;
+    if (look != null && look.ready() != null) {
+      look = null;
+    }
+  }
+
+  boolean wantsLook() {
+    return lookWanted && look == null;
+  }
+
+  void beginLook(
+      TableInspector inspector,
+      ResolvedPipe current,
+      Shapes shapes,
+      Duration batchInterval,
+      long now) {
+    look =
+        new TableLook(
+            current, inspector.look(current, shapes, need), now, need != null, batchInterval);
+    need = null;
+  }
+
+  /** Takes the look a step further, if one is under way. */
+  void advanceLook(Shapes shapes, Consumer<TableInspector.Sighting> submit, long now) {
+    TableLook current = look;
+    if (current == null || current.ready() != null) {
+      return;
+    }
+    TableLook.Progress progress = current.advance(shapes, submit, now);
+    if (progress instanceof TableLook.Outdated) {
+      look = null;
+    } else if (progress instanceof TableLook.Halted halted) {
+      stall(halted.halt(), now);
+      stalledByTable = !current.evolves();
+      lookWanted = false;
+    } else if (progress instanceof TableLook.Ready) {
+      lookWanted = false;
+      if (stalledByTable || queue.size() == 0) {
+        recover();
+      }
+    }
+  }
+
+  /** Has the next look alter the table first. */
+  void evolve(TableInspector.Need newNeed) {
+    need = newNeed;
+    look = null;
   }
 
   boolean mayTry(long now) {
@@ -99,23 +190,25 @@ final class ActivePipe implements AutoCloseable {
     return stall != null;
   }
 
-  void stall(State state, String error, long now) {
-    ResolvedPipe.Halt halt = new ResolvedPipe.Halt(state, error);
+  void stall(ResolvedPipe.Halt halt, long now) {
     if (!halt.equals(stall)) {
-      LOG.warn("Pipe {} is {}: {}", pipe.name(), state, error);
+      LOG.warn("Pipe {} is {}: {}", pipe.name(), halt.state(), halt.error());
     }
     stall = halt;
+    stalledByTable = false;
+    look = null;
     retryAt = now + backoff.next().toMillis();
   }
 
   void recover() {
     stall = null;
+    stalledByTable = false;
     backoff.reset();
   }
 
   /** {@code trouble} is what keeps the pipe's committed rows from its table. */
   PipeStatus status(LoadHistory.Totals totals, Optional<String> trouble) {
-    String listing = watch == null ? null : watch.error();
+    String listing = lister == null ? null : lister.error();
     ResolvedPipe.Halt halt =
         undefined != null
             ? undefined
@@ -126,13 +219,13 @@ final class ActivePipe implements AutoCloseable {
                     : trouble
                         .map(error -> new ResolvedPipe.Halt(State.STALLED_EXECUTION_ERROR, error))
                         .orElse(null);
-    Work.Item oldest = backlog.oldest().orElse(null);
+    StagedSplit oldest = queue.oldest().orElse(null);
     LoadRecord last = totals.lastLoaded();
     return new PipeStatus(
         pipe.id(),
         pipe.paused() ? State.PAUSED : halt == null ? State.RUNNING : halt.state(),
-        backlog.size(),
-        oldest == null ? null : oldest.path(),
+        queue.size(),
+        oldest == null ? null : oldest.stagePath(),
         oldest == null ? 0 : oldest.received(),
         last == null ? null : last.file().path(),
         last == null ? 0 : last.time(),
@@ -145,9 +238,9 @@ final class ActivePipe implements AutoCloseable {
 
   @Override
   public void close() {
-    if (watch != null) {
-      watch.close();
-      watch = null;
+    if (lister != null) {
+      lister.close();
+      lister = null;
     }
   }
 }

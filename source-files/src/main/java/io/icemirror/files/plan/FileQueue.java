@@ -1,6 +1,6 @@
 package io.icemirror.files.plan;
 
-import io.icemirror.files.load.Work;
+import io.icemirror.files.stage.StagedSplit;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -11,24 +11,27 @@ import java.util.Optional;
 /** The files of one pipe that the log has no record of yet. */
 final class FileQueue {
   private final Map<String, Waiting> waiting = new LinkedHashMap<>();
-  private final Map<String, Work.Item> held = new LinkedHashMap<>();
 
-  private record Waiting(Work.Item item, long size, long notBefore) {}
+  /** The waiting files, and those that are being loaded or have been submitted. */
+  private final Map<String, StagedSplit> held = new LinkedHashMap<>();
 
-  /** Queues a file, unless it is queued or on its way already. */
-  void add(Work.Item item, long size, long notBefore) {
-    if (held.putIfAbsent(item.path(), item) == null) {
-      waiting.put(item.path(), new Waiting(item, size, notBefore));
+  private record Waiting(StagedSplit file, long readyAt) {}
+
+  /** Queues a file, unless its path is queued or on its way already. */
+  void add(StagedSplit file, long readyAt) {
+    if (held.putIfAbsent(file.stagePath(), file) == null) {
+      retry(file, readyAt);
     }
   }
 
   /** Queues a file that was handed out and not loaded. */
-  void retry(Work.Item item, long notBefore) {
-    waiting.put(item.path(), new Waiting(item, 0, notBefore));
+  void retry(StagedSplit file, long readyAt) {
+    waiting.put(file.stagePath(), new Waiting(file, readyAt));
   }
 
-  void release(String path) {
-    held.remove(path);
+  /** Forgets a file that was handed out. */
+  void release(StagedSplit file) {
+    held.remove(file.stagePath());
   }
 
   boolean holds(String path) {
@@ -39,31 +42,31 @@ final class FileQueue {
     return held.size();
   }
 
-  Optional<Work.Item> oldest() {
+  Optional<StagedSplit> oldest() {
     return held.values().stream().findFirst();
   }
 
-  boolean hasReady(long now) {
-    return waiting.values().stream().anyMatch(file -> file.notBefore() <= now);
+  boolean hasReadyBy(long time) {
+    return waiting.values().stream().anyMatch(file -> file.readyAt() <= time);
   }
 
-  /** Hands out files that are ready: one at least, and then up to so many and so many bytes. */
-  List<Work.Item> take(long now, int loaders, int mostFiles, long mostBytes) {
-    List<Work.Item> items = new ArrayList<>();
+  /** Hands out one loader's share of the files that were ready by a time, within two limits. */
+  List<StagedSplit> take(long time, int loaders, int mostFiles, long mostBytes) {
+    List<StagedSplit> taken = new ArrayList<>();
     int share = Math.min(mostFiles, (waiting.size() + loaders - 1) / loaders);
     long bytes = 0;
     for (Iterator<Waiting> files = waiting.values().iterator();
-        files.hasNext() && items.size() < share; ) {
-      Waiting file = files.next();
-      if (file.notBefore() <= now) {
-        bytes += file.size();
-        if (bytes > mostBytes && !items.isEmpty()) {
+        files.hasNext() && taken.size() < share; ) {
+      Waiting next = files.next();
+      if (next.readyAt() <= time) {
+        bytes += next.file().length();
+        if (bytes > mostBytes && !taken.isEmpty()) {
           break;
         }
-        items.add(file.item());
+        taken.add(next.file());
         files.remove();
       }
     }
-    return items;
+    return taken;
   }
 }

@@ -1,17 +1,17 @@
 package io.icemirror.files.plan;
 
-import io.icemirror.core.commit.Report;
 import io.icemirror.files.load.Work;
+import io.icemirror.files.stage.StagedSplit;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The planner's way to the loaders and to the committer. Its methods never block. */
+/** The planner's way to the loaders. Its methods never block. */
 public interface LoaderPool {
-  /** Returns how many loaders there are. Each takes one work at a time. */
-  int loaders();
+  /** Returns how many loaders could take work now. */
+  int idleLoaders();
 
-  /** Returns a number that changes whenever loaders are lost, and their work with them. */
-  long generation();
+  /** Gives files to an idle loader. Every work gets one outcome, also if its loader is lost. */
+  void assign(Work work, List<StagedSplit> files);
 
-  void assign(Work work);
-
-  void propose(Report.Proposal proposal);
+  Work.@Nullable Outcome pollOutcome();
 }

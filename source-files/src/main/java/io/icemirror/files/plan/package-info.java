@@ -1,11 +1,9 @@
 /**
- * Decides what is loaded, and proposes it to the committer.
+ * Decides what is loaded, and by which loader.
  *
- * <p>Each file loads once because one planner holds each path from when it is queued until the log
- * has its record, and because a proposal carries the files' rows together with the next version of
- * the ledger. The committer takes a proposal only in its own epoch and only on top of the version
- * that it was made from, so it may be sent any number of times. With each epoch the planner forgets
- * everything and starts from the log.
+ * <p>The planner holds each path from when it is queued until the log has its record, so it loses
+ * no file. When in doubt it has a file loaded again, since the recorder takes only the first load.
+ * It keeps nothing that the log, the inbox and the stages cannot give it again.
  */
 @NullMarked
 package io.icemirror.files.plan;

@@ -3,6 +3,7 @@ package io.icemirror.files.rest;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.Json;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.Definitions;
@@ -41,6 +42,7 @@ final class Endpoints {
   private final Names names;
   private final DefinitionStore definitions;
   private final Inbox inbox;
+  private final Clock clock;
   private final Supplier<LoadHistory> history;
 
   Endpoints(String mirror, Lake lake, Names names, Supplier<LoadHistory> history) {
@@ -49,6 +51,7 @@ final class Endpoints {
     this.history = history;
     definitions = new DefinitionStore(lake);
     inbox = new Inbox(lake);
+    clock = lake.clock();
   }
 
   ResolvedPipe pipe(String fullName) {
@@ -115,8 +118,7 @@ final class Endpoints {
       reply.put(
           "skippedFiles",
           accepted.stream()
-              .filter(
-                  path -> !loaded.admits(pipe.pipe().id(), path, null, System.currentTimeMillis()))
+              .filter(path -> !loaded.admits(pipe.pipe().id(), path, null, clock.millis()))
               .toList());
     }
     return reply;
@@ -125,35 +127,21 @@ final class Endpoints {
   Map<String, Object> insertReport(ResolvedPipe pipe, Map<String, String> query) {
     long mark = number(query, "beginMark", 0);
     long seconds = Math.min(REPORTED.toSeconds(), number(query, "recentSeconds", Long.MAX_VALUE));
-    long since = System.currentTimeMillis() - seconds * 1000;
-    List<LoadRecord> all =
-        history
-            .get()
-            .after(mark, record -> record.pipe().equals(pipe.pipe().id()), Integer.MAX_VALUE);
-    List<LoadRecord> recent = all.stream().filter(record -> record.time() >= since).toList();
-    List<LoadRecord> shown =
-        recent.subList(Math.max(0, recent.size() - MOST_EVENTS), recent.size());
-    Map<String, Object> reply =
-        report(pipe, shown, shown.size() == (mark == 0 ? recent : all).size());
-    reply.put(
-        "nextBeginMark", String.valueOf(all.isEmpty() ? mark : all.get(all.size() - 1).number()));
+    long since = clock.millis() - seconds * 1000;
+    LoadHistory.Report found = history.get().report(pipe.pipe().id(), mark, since, MOST_EVENTS);
+    Map<String, Object> reply = report(pipe, found.records(), found.complete());
+    reply.put("nextBeginMark", String.valueOf(found.mark()));
     return reply;
   }
 
   Map<String, Object> loadHistoryScan(ResolvedPipe pipe, Map<String, String> query) {
     Instant start = time(query, "startTimeInclusive");
     Instant end =
-        query.containsKey("endTimeExclusive") ? time(query, "endTimeExclusive") : Instant.now();
+        query.containsKey("endTimeExclusive") ? time(query, "endTimeExclusive") : clock.instant();
     List<LoadRecord> found =
         history
             .get()
-            .after(
-                0,
-                record ->
-                    record.pipe().equals(pipe.pipe().id())
-                        && !time(record).isBefore(start)
-                        && time(record).isBefore(end),
-                MOST_EVENTS + 1);
+            .between(pipe.pipe().id(), millisFrom(start), millisFrom(end), MOST_EVENTS + 1);
     List<LoadRecord> shown = found.subList(0, Math.min(MOST_EVENTS, found.size()));
     Map<String, Object> reply = report(pipe, shown, shown.size() == found.size());
     reply.put("startTimeInclusive", start.toString());
@@ -278,6 +266,13 @@ final class Endpoints {
       throw new HttpFailure(400, name + " must be a whole number.");
     }
     return text.isEmpty() ? otherwise : Long.parseLong(text);
+  }
+
+  /** Returns the first whole millisecond that is not before a time, however far off that is. */
+  private static long millisFrom(Instant time) {
+    long most = Long.MAX_VALUE / 1000 - 1;
+    long seconds = Math.max(-most, Math.min(most, time.getEpochSecond()));
+    return seconds * 1000 + (time.getNano() + 999_999) / 1_000_000;
   }
 
   private static Instant time(LoadRecord record) {

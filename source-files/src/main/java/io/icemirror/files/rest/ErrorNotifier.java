@@ -1,6 +1,7 @@
 package io.icemirror.files.rest;
 
 import io.icemirror.core.log.Lake;
+import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.runtime.Loop;
 import io.icemirror.core.runtime.Secret;
@@ -13,8 +14,11 @@ import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.Refusal;
 import io.icemirror.files.model.Stage;
 import io.icemirror.files.store.DefinitionStore;
+import io.icemirror.files.store.Ledger;
 import io.icemirror.files.store.LoadHistory;
 import io.icemirror.files.store.ResolvedPipe;
+import io.icemirror.files.store.Submission;
+import io.icemirror.files.store.Submissions;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -32,7 +36,10 @@ import java.util.UUID;
 public final class ErrorNotifier implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
+  private static final int RECORDS_IN_ROUND = 100;
+
   private final String mirror;
+  private final String run;
   private final Secret url;
   private final Lake lake;
   private final Names names;
@@ -42,17 +49,19 @@ public final class ErrorNotifier implements AutoCloseable {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
   private final Loop loop;
   private volatile long notified;
+  private long submitted;
   private long seen;
 
-  /** Starts after the record with the given number. */
-  public ErrorNotifier(
-      String mirror, Secret url, Lake lake, Names names, LoadHistory history, long notified) {
-    this.mirror = mirror;
+  /** Starts after the records that the state's ledger says have been posted. */
+  public ErrorNotifier(LogState state, Secret url, Lake lake, Names names, LoadHistory history) {
+    this.mirror = state.mirror();
+    this.run = state.run();
     this.url = url;
     this.lake = lake;
     this.names = names;
     this.history = history;
-    this.notified = notified;
+    this.notified = Ledger.of(state).notified();
+    this.submitted = notified;
     this.store = new DefinitionStore(lake);
     loop = new Loop("error webhook", Duration.ofMinutes(1), lake::status, this::postNewErrors);
     loop.start();
@@ -69,15 +78,29 @@ public final class ErrorNotifier implements AutoCloseable {
   }
 
   private Duration postNewErrors() throws InterruptedException {
+    long last = history.lastNumber();
+    List<LoadRecord> due = history.withErrorsAfter(Math.max(seen, notified), RECORDS_IN_ROUND);
     try {
-      long last = history.lastNumber();
-      for (LoadRecord record :
-          history.after(
-              Math.max(seen, notified), record -> record.errors() > 0, Integer.MAX_VALUE)) {
+      postAll(due);
+    } finally {
+      if (notified > submitted) {
+        new Submissions(lake).add(new Submission.Notified(run, notified));
+        submitted = notified;
+      }
+    }
+    if (due.size() == RECORDS_IN_ROUND) {
+      return Duration.ZERO;
+    }
+    seen = last;
+    return lake.config().pollInterval();
+  }
+
+  private void postAll(List<LoadRecord> records) throws InterruptedException {
+    try {
+      for (LoadRecord record : records) {
         post(store.read(), record);
         notified = record.number();
       }
-      seen = last;
     } catch (IOException | RuntimeException e) {
       // The URL may be a secret, and the client's messages may quote it, so the cause is left out.
       throw new MirrorException(
@@ -85,7 +108,6 @@ public final class ErrorNotifier implements AutoCloseable {
           "Cannot post to pipes.error-webhook: "
               + (e instanceof MirrorException ? e.getMessage() : e.getClass().getSimpleName()));
     }
-    return lake.config().pollInterval();
   }
 
   private void post(Definitions definitions, LoadRecord record)

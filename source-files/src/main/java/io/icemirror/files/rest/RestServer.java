@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.Json;
 import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.PipesConfig;
@@ -17,14 +18,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,12 +39,12 @@ public final class RestServer implements AutoCloseable {
       Pattern.compile("/v1/data/pipes/(.+)/(insertFiles|insertReport|loadHistoryScan)");
   private static final String EVENTS = "/v1/events/s3";
   private static final int MOST_BODY_BYTES = 8 << 20;
-  private static final int THREADS = 16;
 
   private final Authenticator authenticator;
   private final Endpoints endpoints;
   private final HttpServer server;
-  private final ExecutorService threads;
+  private final RequestRunner requests;
+  private final Clock clock;
 
   public RestServer(
       String mirror,
@@ -57,15 +55,9 @@ public final class RestServer implements AutoCloseable {
     authenticator = new Authenticator(config);
     endpoints = new Endpoints(mirror, lake, names, history);
     server = bind(config);
-    threads =
-        Executors.newFixedThreadPool(
-            THREADS,
-            work -> {
-              Thread thread = new Thread(work, "icemirror-rest");
-              thread.setDaemon(true);
-              return thread;
-            });
-    server.setExecutor(threads);
+    clock = lake.clock();
+    requests = new RequestRunner(clock);
+    server.setExecutor(requests);
     server.createContext("/", this::serve);
     server.start();
   }
@@ -77,7 +69,7 @@ public final class RestServer implements AutoCloseable {
   @Override
   public void close() {
     server.stop(0);
-    threads.shutdownNow();
+    requests.close();
   }
 
   private static HttpServer bind(PipesConfig.Rest config) {
@@ -133,7 +125,7 @@ public final class RestServer implements AutoCloseable {
 
   private Map<String, Object> route(HttpExchange exchange) throws IOException {
     if (!authenticator.admits(
-        exchange.getRequestHeaders().getFirst("Authorization"), Instant.now())) {
+        exchange.getRequestHeaders().getFirst("Authorization"), clock.instant())) {
       exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
       throw new HttpFailure(
           401, "Send Authorization: Bearer with the token, or with a JWT signed by a known key.");

@@ -1,6 +1,7 @@
 package io.icemirror.files.stage;
 
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.files.model.StagedFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,11 +13,10 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** A folder. Links that lead out of it are not followed. */
@@ -25,27 +25,28 @@ final class LocalFiles implements StageFiles {
   private static final long COARSE_MILLIS = 2_000;
 
   private final Path root;
+  private final Clock clock;
   private final Map<Path, Long> folderTimes = new HashMap<>();
 
-  LocalFiles(Path root) {
+  LocalFiles(Path root, Clock clock) {
+    this.clock = clock;
     this.root = root;
   }
 
   @Override
-  public List<StagedFile> list(String prefix) {
+  public void walk(String prefix, Consumer<StagedFile> consumer) {
     folderTimes.clear();
-    return listNew(prefix, path -> false);
+    walkNew(prefix, path -> false, consumer);
   }
 
   @Override
-  public List<StagedFile> listNew(String prefix, Predicate<String> known) {
-    List<StagedFile> files = new ArrayList<>();
+  public void walkNew(String prefix, Predicate<String> known, Consumer<StagedFile> consumer) {
     if (folderTimes.isEmpty()
         || folderTimes.entrySet().stream()
             .anyMatch(folder -> folder.getKey().toFile().lastModified() != folder.getValue())) {
       folderTimes.clear();
       try {
-        walk(root, "", prefix, known, files);
+        descend(root, "", prefix, known, consumer);
       } catch (IOException e) {
         folderTimes.clear();
         throw new MirrorException(
@@ -55,14 +56,17 @@ final class LocalFiles implements StageFiles {
             e);
       }
     }
-    return files;
   }
 
-  private void walk(
-      Path folder, String base, String prefix, Predicate<String> known, List<StagedFile> files)
+  private void descend(
+      Path folder,
+      String base,
+      String prefix,
+      Predicate<String> known,
+      Consumer<StagedFile> consumer)
       throws IOException {
     long modified = folder.toFile().lastModified();
-    folderTimes.put(folder, System.currentTimeMillis() - modified > COARSE_MILLIS ? modified : -1);
+    folderTimes.put(folder, clock.millis() - modified > COARSE_MILLIS ? modified : -1);
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
       for (Path entry : entries) {
         String path = base + entry.getFileName();
@@ -73,11 +77,12 @@ final class LocalFiles implements StageFiles {
           BasicFileAttributes found =
               Files.readAttributes(entry, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
           if (found.isDirectory()) {
-            walk(entry, path + "/", prefix, known, files);
+            descend(entry, path + "/", prefix, known, consumer);
           } else if (found.isSymbolicLink()) {
-            stat(path).ifPresent(files::add);
+            stat(path).ifPresent(consumer);
           } else if (found.isRegularFile()) {
-            files.add(new StagedFile(path, found.size(), found.lastModifiedTime().toMillis()));
+            consumer.accept(
+                new StagedFile(path, found.size(), found.lastModifiedTime().toMillis()));
           }
         } catch (NoSuchFileException | AccessDeniedException e) {
           // A file that has just gone, or a folder such as lost+found, must not hide the others.

@@ -7,12 +7,11 @@ import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.model.StagedFile;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
@@ -44,18 +43,16 @@ final class S3Files implements StageFiles {
   }
 
   @Override
-  public List<StagedFile> list(String prefix) {
-    List<StagedFile> files = new ArrayList<>();
+  public void walk(String prefix, Consumer<StagedFile> consumer) {
     try {
       for (FileInfo file : io.listPrefix(url + prefix)) {
         if (!file.location().endsWith("/")) {
-          files.add(staged(file));
+          consumer.accept(staged(file));
         }
       }
     } catch (RuntimeException e) {
       throw failure(e);
     }
-    return files;
   }
 
   /**

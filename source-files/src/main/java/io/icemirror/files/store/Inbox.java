@@ -2,14 +2,18 @@ package io.icemirror.files.store;
 
 import io.icemirror.core.control.Mailbox;
 import io.icemirror.core.log.Lake;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.Store;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.StagedFile;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /**
  * Files that someone has asked a pipe to load, and those that were there before it. Thread-safe.
@@ -18,7 +22,11 @@ public final class Inbox {
   private static final String ORDERS = "pipes/inbox";
   private static final String BASELINES = "pipes/baselines";
 
+  /** A larger request is split, so that the job can take it a part at a time. */
+  private static final int MOST_PATHS = 5_000;
+
   private final Store store;
+  private final Clock clock;
   private final Mailbox<Order> orders;
 
   /**
@@ -39,16 +47,20 @@ public final class Inbox {
 
   public Inbox(Lake lake) {
     store = lake.store();
+    clock = lake.clock();
     orders = new Mailbox<>(store, lake.clock(), ORDERS, Order.class);
   }
 
   /** The order is durable when this returns. */
   public void submit(String pipe, List<String> paths, Map<String, Long> retries) {
-    long now = System.currentTimeMillis();
-    if (!paths.isEmpty()) {
+    long now = clock.millis();
+    for (int from = 0; from < paths.size(); from += MOST_PATHS) {
+      List<String> part = paths.subList(from, Math.min(paths.size(), from + MOST_PATHS));
+      Map<String, Long> retried = new HashMap<>(retries);
+      retried.keySet().retainAll(Set.copyOf(part));
       store.write(
           "%s/%d-%s.json".formatted(ORDERS, now, UUID.randomUUID()),
-          new Order(pipe, now, paths, retries));
+          new Order(pipe, now, part, retried));
     }
   }
 
@@ -65,8 +77,16 @@ public final class Inbox {
     store.delete(key);
   }
 
-  public List<StagedFile> baseline(String pipe) {
-    return store.read(baselinePath(pipe), Baseline.class).map(Baseline::files).orElse(List.of());
+  /** Passes on the files that were in the stage before the pipe. */
+  public void readBaseline(String pipe, Consumer<StagedFile> consumer) {
+    store.readList(
+        baselinePath(pipe),
+        "files",
+        StagedFile.class,
+        file -> {
+          consumer.accept(file);
+          return true;
+        });
   }
 
   public void setBaseline(String pipe, List<StagedFile> files) {

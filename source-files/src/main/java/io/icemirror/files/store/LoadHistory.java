@@ -1,24 +1,32 @@
 package io.icemirror.files.store;
 
 import io.icemirror.core.log.Lake;
+import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.storage.Json;
 import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.StagedFile;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The committed load records, in memory. Thread-safe. */
+/**
+ * An index of the ledger's load records. It is on disk, so the heap does not limit it. Thread-safe.
+ */
 public final class LoadHistory implements AutoCloseable {
-  private final NavigableMap<Long, LoadRecord> byNumber = new TreeMap<>();
-  private final Map<String, Map<String, LoadRecord>> latest = new HashMap<>();
+  /** The index is made anew once it holds twice the ledger's records, and this many besides. */
+  private static final int SLACK = 10_000;
+
+  private final Segments segments;
   private final Map<String, Totals> totals = new HashMap<>();
+  private ScratchDatabase index = newIndex();
+  private Ledger.@Nullable Segment newest;
+  private long lastNumber;
+  private long lastInTotals;
+  private long size;
 
   /** What a pipe's remembered records add up to. */
   public record Totals(
@@ -40,36 +48,46 @@ public final class LoadHistory implements AutoCloseable {
     }
   }
 
+  /**
+   * Some of a pipe's records, oldest first.
+   *
+   * @param complete whether no record that was asked for is left out
+   * @param mark where the next report is to begin
+   */
+  public record Report(List<LoadRecord> records, boolean complete, long mark) {}
+
+  /** Returns an empty index, for {@link #follow} to fill. */
+  public LoadHistory(Lake lake) {
+    segments = new Segments(lake);
+  }
+
   /** Returns the records that the log has now. */
   public static LoadHistory read(Lake lake) {
-    LoadHistory history = new LoadHistory();
-    history.addAll(new Segments(lake).read(lake.metaLog().refresh().ledger().segments()));
-    return history;
-  }
-
-  @Override
-  public synchronized void close() {
-    byNumber.clear();
-    latest.clear();
-  }
-
-  public synchronized void addAll(List<LoadRecord> records) {
-    for (LoadRecord record : records) {
-      byNumber.put(record.number(), record);
-      latest
-          .computeIfAbsent(record.pipe(), pipe -> new HashMap<>())
-          .put(record.file().path(), record);
-      totals.put(record.pipe(), totals(record.pipe()).plus(record));
+    LoadHistory history = new LoadHistory(lake);
+    try {
+      history.follow(Ledger.of(lake.metaLog().refresh()));
+      return history;
+    } catch (RuntimeException e) {
+      history.close();
+      throw e;
     }
   }
 
-  public synchronized void forget(LoadRecord record) {
-    byNumber.remove(record.number());
-    latest.getOrDefault(record.pipe(), new HashMap<>()).remove(record.file().path(), record);
+  /** Adds the records of a newer ledger. After an exception it must be called again. */
+  public synchronized void follow(Ledger ledger) {
+    List<Ledger.Segment> all = ledger.segments();
+    if (all.isEmpty() || all.get(all.size() - 1).equals(newest)) {
+      return;
+    }
+    if (size > 2 * all.stream().mapToLong(Ledger.Segment::records).sum() + SLACK) {
+      clear();
+    }
+    segments.forEachAfter(all, lastNumber, this::add);
+    newest = all.get(all.size() - 1);
   }
 
   public synchronized long lastNumber() {
-    return byNumber.isEmpty() ? 0 : byNumber.lastKey();
+    return lastNumber;
   }
 
   public synchronized Totals totals(String pipe) {
@@ -77,32 +95,104 @@ public final class LoadHistory implements AutoCloseable {
   }
 
   public synchronized Optional<LoadRecord> latest(String pipe, String path) {
-    return Optional.ofNullable(latest.getOrDefault(pipe, Map.of()).get(path));
+    return select(
+            "INDEXED BY by_path WHERE pipe = ? AND path = ? ORDER BY number DESC LIMIT 1",
+            pipe,
+            path)
+        .stream()
+        .findFirst();
   }
 
-  /** Returns the first records after a number that pass the test. */
-  public synchronized List<LoadRecord> after(long number, Predicate<LoadRecord> test, int most) {
-    List<LoadRecord> found = new ArrayList<>();
-    for (Iterator<LoadRecord> all = byNumber.tailMap(number, false).values().iterator();
-        all.hasNext() && found.size() < most; ) {
-      Optional.of(all.next()).filter(test).ifPresent(found::add);
-    }
-    return found;
+  /** Returns the first records of any pipe that have errors and follow a number. */
+  public synchronized List<LoadRecord> withErrorsAfter(long number, int most) {
+    return select("WHERE number > ? AND errors > 0 ORDER BY number LIMIT ?", number, most);
+  }
+
+  /** Returns a pipe's first records from one time to before another. */
+  public synchronized List<LoadRecord> between(String pipe, long from, long before, int most) {
+    return select(
+        "NOT INDEXED WHERE pipe = ? AND time >= ? AND time < ? ORDER BY number LIMIT ?",
+        pipe,
+        from,
+        before,
+        most);
   }
 
   /**
-   * Returns whether a path is to be loaded. A file that only lies in the stage is never loaded
-   * again, however old its record; an empty one does not stand in the way of its contents.
+   * Returns a pipe's last records after a mark and since a time. A mark of 0 asks only for those.
+   */
+  public synchronized Report report(String pipe, long mark, long since, int most) {
+    List<LoadRecord> last =
+        select(
+            "NOT INDEXED WHERE number > ? AND pipe = ? ORDER BY number DESC LIMIT ?",
+            mark,
+            pipe,
+            most + 1);
+    List<LoadRecord> recent = last.stream().filter(record -> record.time() >= since).toList();
+    List<LoadRecord> shown = new ArrayList<>(recent.subList(0, Math.min(most, recent.size())));
+    Collections.reverse(shown);
+    return new Report(
+        shown,
+        shown.size() == (mark == 0 ? recent : last).size(),
+        last.isEmpty() ? mark : last.get(0).number());
+  }
+
+  /**
+   * Returns whether a path is to be loaded; see {@link LoadRecord#admits}.
    *
    * @param listed the file as a listing saw it; null if somebody named it
    */
   public boolean admits(String pipe, String path, @Nullable StagedFile listed, long now) {
-    LoadRecord last = latest(pipe, path).orElse(null);
-    if (last == null) {
-      return true;
+    return latest(pipe, path).map(last -> last.admits(listed, now)).orElse(true);
+  }
+
+  @Override
+  public synchronized void close() {
+    index.close();
+  }
+
+  private void add(LoadRecord record) {
+    try {
+      index.update(
+          "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)",
+          record.number(),
+          record.pipe(),
+          record.file().path(),
+          record.time(),
+          record.errors(),
+          Json.write(record));
+    } catch (MirrorException e) {
+      // The database has no journal, so a failed write may have damaged it.
+      clear();
+      throw e;
     }
-    boolean wasEmpty = last.file().size() == 0 && last.errors() == 0;
-    boolean lapsed = now - last.time() > LoadRecord.REMEMBERED.toMillis();
-    return (wasEmpty || lapsed) && !last.file().equals(listed);
+    size++;
+    lastNumber = record.number();
+    if (lastNumber > lastInTotals) {
+      lastInTotals = lastNumber;
+      totals.put(record.pipe(), totals(record.pipe()).plus(record));
+    }
+  }
+
+  private void clear() {
+    try (ScratchDatabase old = index) {
+      newest = null;
+      lastNumber = 0;
+      size = 0;
+      index = newIndex();
+    }
+  }
+
+  private List<LoadRecord> select(String clauses, Object... values) {
+    return index.query(
+        row -> Json.read(row.getString(1), LoadRecord.class),
+        "SELECT record FROM records " + clauses,
+        values);
+  }
+
+  private static ScratchDatabase newIndex() {
+    return new ScratchDatabase(
+        "CREATE TABLE records (number INTEGER PRIMARY KEY, pipe, path, time, errors, record)",
+        "CREATE INDEX by_path ON records (pipe, path)");
   }
 }

@@ -1,114 +1,115 @@
 package io.icemirror.files.store;
 
 import io.icemirror.core.log.Lake;
-import io.icemirror.core.model.Ledger;
-import io.icemirror.core.model.Ledger.Segment;
 import io.icemirror.core.storage.Store;
 import io.icemirror.files.model.LoadRecord;
 import io.icemirror.files.model.Refusal;
-import java.time.Duration;
-import java.util.ArrayList;
+import io.icemirror.files.store.Ledger.Segment;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** The files that a ledger names. */
+/**
+ * The files that a ledger names. A segment is streamed, so it may be of any size. For one thread.
+ */
 public final class Segments {
   public static final String FOLDER = "pipes/ledger";
 
-  /**
-   * Segments are merged when this many of a size have gathered, so each record is rewritten seldom.
-   */
-  private static final int FAN_IN = 8;
-
-  /** Commands may still be reading a ledger that has been replaced. */
-  private static final Duration GRACE = Duration.ofMinutes(10);
+  private static final String FIELD = "records";
 
   private final Store store;
-  private Map<String, Long> unnamedSince = new HashMap<>();
 
-  record Content(List<LoadRecord> records) {}
+  /** The number of each segment's first record, as far as it has been needed. */
+  private final Map<Segment, Long> firstNumbers = new HashMap<>();
+
+  private @Nullable Segment newest;
+  private long lastOfNewest;
 
   public Segments(Lake lake) {
     store = lake.store();
   }
 
-  public List<LoadRecord> read(List<Segment> segments) {
-    List<LoadRecord> records = new ArrayList<>();
-    for (Segment segment : segments) {
-      records.addAll(
-          store
-              .read(segment.path(), Content.class)
-              .orElseThrow(
-                  () ->
-                      new Refusal(
-                          "The log has lost %s, which says what pipes have loaded. Restore it from a backup."
-                              .formatted(store.locate(segment.path()))))
-              .records());
+  /** Passes on the records after a number, in order. Only the segments that hold them are read. */
+  public void forEachAfter(List<Segment> segments, long number, Consumer<LoadRecord> consumer) {
+    firstNumbers.keySet().retainAll(segments);
+    int from = number == 0 ? 0 : Math.max(0, segments.size() - 1);
+    while (from > 0 && firstNumber(segments.get(from)) > number + 1) {
+      from--;
     }
-    return records;
+    for (Segment segment : segments.subList(from, segments.size())) {
+      read(
+          segment,
+          record -> {
+            if (record.number() > number) {
+              consumer.accept(record);
+            }
+            return true;
+          });
+    }
   }
 
-  /**
-   * Returns the segments with the records added. A merge keeps the old records that pass the test.
-   */
-  public List<Segment> append(
-      List<Segment> segments, List<LoadRecord> records, Predicate<LoadRecord> keep) {
-    if (records.isEmpty()) {
-      return segments;
+  /** Returns the number of the last record; 0 if there is none. */
+  public long lastNumber(List<Segment> segments) {
+    if (segments.isEmpty()) {
+      return 0;
     }
-    int from = segments.size();
-    int size = records.size();
-    while (true) {
-      int start = from;
-      while (start > 0 && tier(segments.get(start - 1).records()) <= tier(size)) {
-        start--;
-      }
-      if (from - start < FAN_IN - 1) {
-        break;
-      }
-      size += segments.subList(start, from).stream().mapToInt(Segment::records).sum();
-      from = start;
+    Segment last = segments.get(segments.size() - 1);
+    if (!last.equals(newest)) {
+      newest = null;
+      forEachAfter(List.of(last), 0, record -> lastOfNewest = record.number());
+      newest = last;
     }
-    List<LoadRecord> merged = read(segments.subList(from, segments.size()));
-    merged.removeIf(keep.negate());
-    merged.addAll(records);
-    List<Segment> result = new ArrayList<>(segments.subList(0, from));
-    result.add(new Segment(write(new Content(merged)), merged.size()));
-    return result;
+    return lastOfNewest;
   }
 
-  /** Writes a document that a ledger is going to name, and returns its path. */
-  public String write(Object content) {
-    String path = FOLDER + "/" + UUID.randomUUID() + ".json";
-    store.write(path, content);
-    return path;
+  /** Writes a segment of the records that the source passes to the consumer that it is given. */
+  public Segment write(Consumer<Consumer<LoadRecord>> source) {
+    String path = newPath();
+    AtomicInteger count = new AtomicInteger();
+    AtomicLong last = new AtomicLong();
+    store.<LoadRecord>writeList(
+        path,
+        FIELD,
+        out ->
+            source.accept(
+                record -> {
+                  out.accept(record);
+                  count.incrementAndGet();
+                  last.set(record.number());
+                }));
+    newest = new Segment(path, count.get());
+    lastOfNewest = last.get();
+    return newest;
   }
 
-  /** Deletes the files that none of the ledgers has named for a while. */
-  public void sweep(List<Ledger> ledgers, long now) {
-    Set<String> unnamed = new HashSet<>(store.list(FOLDER).keySet());
-    for (Ledger ledger : ledgers) {
-      ledger.segments().forEach(segment -> unnamed.remove(segment.path()));
-      ledger.unpublished().forEach(unnamed::remove);
-    }
-    Map<String, Long> since = new HashMap<>();
-    for (String path : unnamed) {
-      long first = unnamedSince.getOrDefault(path, now);
-      if (now - first > GRACE.toMillis()) {
-        store.delete(path);
-      } else {
-        since.put(path, first);
-      }
-    }
-    unnamedSince = since;
+  /** Returns the path for a file that a ledger is going to name. */
+  public static String newPath() {
+    return FOLDER + "/" + UUID.randomUUID() + ".json";
   }
 
-  private static int tier(int records) {
-    return (Integer.SIZE - Integer.numberOfLeadingZeros(records)) / 3;
+  private long firstNumber(Segment segment) {
+    if (!firstNumbers.containsKey(segment)) {
+      read(
+          segment,
+          first -> {
+            firstNumbers.put(segment, first.number());
+            return false;
+          });
+    }
+    return firstNumbers.getOrDefault(segment, Long.MAX_VALUE);
+  }
+
+  private void read(Segment segment, Predicate<LoadRecord> reader) {
+    if (!store.readList(segment.path(), FIELD, LoadRecord.class, reader)) {
+      throw new Refusal(
+          "The log has lost %s, which says what pipes have loaded. Restore it from a backup."
+              .formatted(store.locate(segment.path())));
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.icemirror.files.load;
 
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.cast.Datum;
 import io.icemirror.files.format.FileInput;
@@ -19,6 +20,7 @@ import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.stage.StagedInput;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,12 +51,13 @@ record ScannedFile(List<String> rows, LoadRecord record) {
     List<String> rows = new ArrayList<>();
     FileScan scan = new FileScan(copy.onError());
     StagedFile staged = new StagedFile(file.getFileName().toString(), 1, 1);
-    mapping.startFile(staged);
+    mapping.startFile(staged, Instant.now());
     StageFiles stage =
         StageFiles.of(
             "file://" + file.getParent() + "/",
             PipesConfig.DEFAULT,
-            new LogConfig("", Duration.ZERO, Duration.ZERO, Map.of()));
+            new LogConfig("", Duration.ZERO, Duration.ZERO, Map.of()),
+            Clock.SYSTEM);
     scan.read(
         around.apply(new StagedInput(stage, staged.path())),
         format,

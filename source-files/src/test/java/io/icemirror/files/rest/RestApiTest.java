@@ -10,6 +10,7 @@ import com.nimbusds.jose.crypto.RSASSASigner;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpServer;
+import io.icemirror.core.model.LogState;
 import io.icemirror.core.runtime.Secret;
 import io.icemirror.core.storage.Json;
 import io.icemirror.files.PipeRig;
@@ -17,7 +18,11 @@ import io.icemirror.files.grammar.Names;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.files.store.Inbox;
 import java.io.File;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -31,12 +36,14 @@ import java.security.KeyStore;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
@@ -122,6 +129,62 @@ class RestApiTest {
   }
 
   @Test
+  void stalledConnectionsGiveWayAndAreClosedInTheEnd() throws Exception {
+    List<Socket> stalled = new ArrayList<>();
+    try {
+      for (int i = 0; i < RequestRunner.MOST_RUNNING; i++) {
+        stalled.add(
+            stall(i % 2 == 0 ? "" : "Authorization: Bearer token\r\nContent-Length: 9\r\n\r\n{"));
+      }
+      CompletableFuture<HttpResponse<Void>> reply =
+          client.sendAsync(
+              HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.port() + "/")).build(),
+              HttpResponse.BodyHandlers.discarding());
+      await()
+          .atMost(Duration.ofMinutes(2))
+          .until(
+              () -> {
+                rig.pass(Duration.ofMillis(500));
+                return reply.isDone();
+              });
+      assertThat(reply.get().statusCode()).isEqualTo(401);
+
+      stalled.add(stall(""));
+      for (Socket socket : stalled) {
+        await()
+            .atMost(Duration.ofMinutes(2))
+            .pollDelay(Duration.ZERO)
+            .until(() -> isClosedAfterTheLimit(socket));
+      }
+    } finally {
+      for (Socket socket : stalled) {
+        socket.close();
+      }
+    }
+  }
+
+  private Socket stall(String rest) throws IOException {
+    Socket socket = new Socket("127.0.0.1", server.port());
+    socket.setSoTimeout(50);
+    socket
+        .getOutputStream()
+        .write(
+            ("POST " + PIPE + "insertFiles HTTP/1.1\r\n" + rest).getBytes(StandardCharsets.UTF_8));
+    return socket;
+  }
+
+  private boolean isClosedAfterTheLimit(Socket socket) throws IOException {
+    rig.pass(RequestRunner.LIMIT);
+    try {
+      return socket.getInputStream().read() < 0;
+    } catch (SocketTimeoutException open) {
+      return false;
+    } catch (SocketException reset) {
+      return true;
+    }
+  }
+
+  @Test
   void snowflakesOwnClientLoadsAFile() throws Exception {
     rig.drop("a.csv", "1\n2\n");
     Path key = Files.write(home.resolve("key.der"), keys.getPrivate().getEncoded());
@@ -192,6 +255,7 @@ class RestApiTest {
 
   @Test
   void theErrorWebhookIsTriedUntilItAnswers() throws Exception {
+    LogState before = rig.lake().metaLog().refresh();
     rig.drop("bad.csv", "one\n");
     rig.sql("ALTER PIPE p REFRESH");
     rig.untilRecords(1);
@@ -207,7 +271,7 @@ class RestApiTest {
     hook.start();
     Secret url = Secret.literal("http://127.0.0.1:" + hook.getAddress().getPort());
     try (ErrorNotifier notifier =
-        new ErrorNotifier(PipeRig.MIRROR, url, rig.lake(), NAMES, rig.history(), 0)) {
+        new ErrorNotifier(before, url, rig.lake(), NAMES, rig.history())) {
       await().atMost(Duration.ofMinutes(2)).until(() -> notifier.notified() == 1);
     } finally {
       hook.stop(0);

@@ -66,7 +66,7 @@ final class Capture implements AutoCloseable {
     coordinator = new SnapshotCoordinator(name, RUN, source, log, () -> {});
     copier = new RangeCopier(name, source, lake, TargetLimits.NONE, 1);
     witness = new PostgresWitness(name, source);
-    committer = new Committer(lake, RUN, witness);
+    committer = new Committer(lake, RUN, List.of(witness));
     writer = new BlockWriter(lake, new Codecs(TargetLimits.NONE, null), committer::accept);
     reading =
         threads.submit(

@@ -1,4 +1,4 @@
-package io.icemirror.files.plan;
+package io.icemirror.files.commit;
 
 import io.icemirror.core.log.parquet.Destination;
 import io.icemirror.core.model.LogFile;
@@ -8,14 +8,13 @@ import io.icemirror.files.format.Cell;
 import io.icemirror.files.load.LogOutput;
 import io.icemirror.files.model.FileFormat;
 import io.icemirror.files.model.LoadRecord;
-import io.icemirror.files.store.ResolvedPipe;
+import io.icemirror.files.store.Submission;
 import io.icemirror.files.table.PipeTable;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +29,8 @@ final class HistoryRows {
       PipeTable table,
       String mirror,
       long batch,
-      List<LoadRecord> records,
-      Map<String, ResolvedPipe> pipes) {
+      long now,
+      Map<LoadRecord, Submission.Load> records) {
     Caster.Rules rules = new Caster.Rules(FileFormat.UNSET, null, false, false);
     List<Caster> casters =
         table.columns().stream().map(column -> new Caster(column, rules)).toList();
@@ -40,10 +39,9 @@ final class HistoryRows {
             .map(column -> new Datum(column.requireType()))
             .toArray(Datum[]::new);
     Cell cell = new Cell();
-    try (LogOutput output = new LogOutput(destination, table.columns(), batch)) {
-      for (LoadRecord record : records) {
-        List<@Nullable Object> row =
-            row(mirror, record, Objects.requireNonNull(pipes.get(record.pipe())));
+    try (LogOutput output = new LogOutput(destination, table.columns(), batch, now)) {
+      for (Map.Entry<LoadRecord, Submission.Load> record : records.entrySet()) {
+        List<@Nullable Object> row = row(mirror, record.getKey(), record.getValue());
         for (int i = 0; i < values.length; i++) {
           // An error may quote half of a surrogate pair, which no column takes.
           Object value =
@@ -58,11 +56,12 @@ final class HistoryRows {
     }
   }
 
-  private static List<@Nullable Object> row(String mirror, LoadRecord record, ResolvedPipe pipe) {
+  private static List<@Nullable Object> row(
+      String mirror, LoadRecord record, Submission.Load load) {
     LoadRecord.Problem error = record.firstError();
     return Arrays.asList(
         record.file().path(),
-        pipe.url(),
+        load.url(),
         Instant.ofEpochMilli(record.time()),
         record.rows(),
         record.parsed(),
@@ -75,11 +74,11 @@ final class HistoryRows {
         record.errorLimit(),
         record.status().words(),
         mirror,
-        pipe.copy().table().schema(),
-        pipe.copy().table().name(),
+        load.table().schema(),
+        load.table().name(),
         mirror,
-        pipe.pipe().name().schema(),
-        pipe.pipe().name().name(),
+        load.pipe().name().schema(),
+        load.pipe().name().name(),
         Instant.ofEpochMilli(record.received()),
         0L);
   }

@@ -1,6 +1,11 @@
-package io.icemirror.core.model;
+package io.icemirror.files.store;
 
+import io.icemirror.core.model.Cursor;
+import io.icemirror.core.model.LogState;
+import io.icemirror.core.model.Operation;
+import io.icemirror.core.storage.Json;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Where pipes keep the record of the files that they have loaded. The records themselves are in
@@ -15,6 +20,9 @@ public record Ledger(
     long sequence, List<Segment> segments, List<String> unpublished, long notified) {
   public static final Ledger EMPTY = new Ledger(0, List.of(), List.of(), 0);
 
+  /** The name of the pipes' {@link Cursor}, which is part of the log's format. */
+  private static final String KEY = "ledger";
+
   /** A file of load records. Its path is relative to the log's location. */
   public record Segment(String path, int records) {}
 
@@ -23,16 +31,15 @@ public record Ledger(
     unpublished = List.copyOf(unpublished);
   }
 
-  /** Returns whether this version was made from the given one, and so may take its place. */
-  public boolean follows(Ledger previous) {
-    return sequence == previous.sequence + 1;
+  /** Returns the version that a state of the log has. */
+  public static Ledger of(LogState state) {
+    Cursor cursor = state.cursors().get(KEY);
+    return cursor == null ? EMPTY : Json.read(cursor.json(), Ledger.class);
   }
 
-  Ledger then(Ledger next) {
-    if (!next.follows(this)) {
-      throw new IllegalStateException(
-          "Ledger %d cannot follow ledger %d".formatted(next.sequence, sequence));
-    }
-    return next;
+  /** Returns the operation that makes this version the log's. */
+  public Operation logged(boolean apply) {
+    // Parsed from text, the cursor equals the one that a reader of the log gets.
+    return new Operation.Loaded(Map.of(KEY, Json.read(Json.write(this), Cursor.class)), apply);
   }
 }

@@ -1,6 +1,5 @@
-package io.icemirror.operators.apply;
+package io.icemirror.operators.common;
 
-import io.icemirror.operators.common.JsonSerializer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -16,7 +15,7 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** Emits nothing and never ends. Flink has no vertex without either an input or a source. */
-public final class IdleSource implements Source<Boolean, IdleSource.NoSplit, Boolean> {
+public final class IdleSource<T> implements Source<T, IdleSource.NoSplit, Boolean> {
   private static final long serialVersionUID = 1L;
 
   /** The type of the splits, of which there are none. */
@@ -28,8 +27,8 @@ public final class IdleSource implements Source<Boolean, IdleSource.NoSplit, Boo
   }
 
   @Override
-  public SourceReader<Boolean, NoSplit> createReader(SourceReaderContext context) {
-    return new Reader();
+  public SourceReader<T, NoSplit> createReader(SourceReaderContext context) {
+    return new Reader<>();
   }
 
   @Override
@@ -54,12 +53,12 @@ public final class IdleSource implements Source<Boolean, IdleSource.NoSplit, Boo
     return new JsonSerializer<>(Boolean.class, 1);
   }
 
-  private static final class Reader implements SourceReader<Boolean, NoSplit> {
+  private static final class Reader<T> implements SourceReader<T, NoSplit> {
     @Override
     public void start() {}
 
     @Override
-    public InputStatus pollNext(ReaderOutput<Boolean> output) {
+    public InputStatus pollNext(ReaderOutput<T> output) {
       return InputStatus.NOTHING_AVAILABLE;
     }
 

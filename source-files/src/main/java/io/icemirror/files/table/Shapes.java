@@ -1,4 +1,4 @@
-package io.icemirror.files.plan;
+package io.icemirror.files.table;
 
 import io.icemirror.core.model.Column;
 import io.icemirror.core.model.LogState;
@@ -10,7 +10,6 @@ import io.icemirror.core.model.TableShape;
 import io.icemirror.core.model.ValueType;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.TableColumn;
-import io.icemirror.files.table.PipeTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,16 +18,17 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the log's table for each of the user's tables in step with its columns. */
-final class Shapes {
+/**
+ * The log's table for each of the user's tables, and how to bring it in step with their columns.
+ */
+public final class Shapes {
   private final Map<ObjectName, Logged> tables = new HashMap<>();
-  private final List<Operation> due = new ArrayList<>();
   private int nextId = TableKind.APPENDED.firstId();
 
   /** A table of the log. */
-  record Logged(int id, TableShape shape) {}
+  public record Logged(int id, TableShape shape) {}
 
-  Shapes(LogState state) {
+  public Shapes(LogState state) {
     for (TableLog table : state.tablesOf(TableKind.APPENDED)) {
       TableShape shape = table.current().shape();
       tables.put(ObjectName.of(shape.target()), new Logged(table.id(), shape));
@@ -36,45 +36,78 @@ final class Shapes {
     }
   }
 
-  /** Returns the log's table as it will be once {@link #due} is logged. */
-  Logged fit(PipeTable table) {
-    List<TableColumn> wanted =
-        table.columns().stream().filter(column -> column.type() != null).toList();
-    Logged logged = tables.get(ObjectName.of(table.name()));
-    if (logged == null) {
-      List<Column> columns =
-          IntStream.range(0, wanted.size())
-              .mapToObj(
-                  i ->
-                      Column.of(
-                          Column.FIRST_ID + 2 * i,
-                          wanted.get(i).name(),
-                          wanted.get(i).requireType()))
-              .toList();
-      logged = new Logged(nextId++, TableShape.of(table.name(), columns, List.of()));
-      due.add(
-          new Operation.Defined(
-              logged.id(),
-              List.of(new SchemaChange(SchemaChange.Kind.TABLE_CREATED, "loaded by pipes")),
-              logged.shape()));
-      due.add(new Operation.Emptied(logged.id(), 0, true));
-    } else {
-      logged = reshape(logged, wanted);
-    }
-    tables.put(ObjectName.of(table.name()), logged);
-    return logged;
-  }
-
-  Optional<Logged> find(ObjectName name) {
+  public Optional<Logged> find(ObjectName name) {
     return Optional.ofNullable(tables.get(name));
   }
 
-  /** Returns the operations that no proposal has yet. The caller clears it. */
-  List<Operation> due() {
-    return due;
+  /** Returns the version of the log's shape; -1 if the log lacks the table. */
+  public int version(PipeTable table) {
+    return find(ObjectName.of(table.name())).map(logged -> logged.shape().version()).orElse(-1);
   }
 
-  private Logged reshape(Logged logged, List<TableColumn> wanted) {
+  /** Returns the log's table, if it has just these columns. */
+  public Optional<Logged> fitting(PipeTable table) {
+    List<Operation> due = new ArrayList<>();
+    Logged logged = plan(table, List.of(), due);
+    return due.isEmpty() ? Optional.of(logged) : Optional.empty();
+  }
+
+  /**
+   * Returns the columns that may have been renamed, or may as well have been added in place of
+   * dropped ones. A target's catalog shows the two alike when they are the table's last columns.
+   */
+  public List<TableColumn> doubtful(PipeTable table) {
+    List<TableColumn> wanted = fillable(table);
+    List<Column> old =
+        find(ObjectName.of(table.name())).map(logged -> logged.shape().columns()).orElse(List.of());
+    return IntStream.range(0, wanted.size())
+        .filter(i -> isDoubtful(old, wanted, i))
+        .mapToObj(wanted::get)
+        .toList();
+  }
+
+  /**
+   * Takes the table's columns, and returns the log's table as it will be with the operations that
+   * this adds to {@code due}. It is the only method that changes this object.
+   *
+   * @param renamed the {@link #doubtful} columns that are not new
+   */
+  public Logged fit(PipeTable table, List<String> renamed, List<Operation> due) {
+    Logged logged = plan(table, renamed, due);
+    tables.put(ObjectName.of(table.name()), logged);
+    nextId = Math.max(nextId, logged.id() + 1);
+    return logged;
+  }
+
+  private Logged plan(PipeTable table, List<String> renamed, List<Operation> due) {
+    List<TableColumn> wanted = fillable(table);
+    Logged logged = tables.get(ObjectName.of(table.name()));
+    if (logged != null) {
+      return reshape(logged, wanted, renamed, due);
+    }
+    List<Column> columns =
+        IntStream.range(0, wanted.size())
+            .mapToObj(
+                i ->
+                    Column.of(
+                        Column.FIRST_ID + 2 * i, wanted.get(i).name(), wanted.get(i).requireType()))
+            .toList();
+    TableShape shape = TableShape.of(table.name(), columns, List.of());
+    due.add(
+        new Operation.Defined(
+            nextId,
+            List.of(new SchemaChange(SchemaChange.Kind.TABLE_CREATED, "loaded by pipes")),
+            shape));
+    due.add(new Operation.Emptied(nextId, 0, true));
+    return new Logged(nextId, shape);
+  }
+
+  private static List<TableColumn> fillable(PipeTable table) {
+    return table.columns().stream().filter(column -> column.type() != null).toList();
+  }
+
+  private static Logged reshape(
+      Logged logged, List<TableColumn> wanted, List<String> renamed, List<Operation> due) {
     TableShape shape = logged.shape();
     int version = shape.version() + 1;
     int lastId = shape.lastFieldId();
@@ -84,6 +117,9 @@ final class Shapes {
       String name = wanted.get(i).name();
       ValueType type = wanted.get(i).requireType();
       Column before = former(shape.columns(), wanted, i);
+      if (isDoubtful(shape.columns(), wanted, i) && !renamed.contains(name)) {
+        before = null;
+      }
       if (before != null && before.type().equals(type)) {
         columns.add(before.named(name, name));
         if (!before.name().equals(name)) {
@@ -136,6 +172,14 @@ final class Shapes {
             List.of());
     due.add(new Operation.Defined(logged.id(), changes, next));
     return new Logged(logged.id(), next);
+  }
+
+  /** A column is added at the end, so one that stands before an old column was renamed. */
+  private static boolean isDoubtful(List<Column> old, List<TableColumn> wanted, int index) {
+    return former(old, wanted, index) != null
+        && wanted.subList(index, wanted.size()).stream()
+            .noneMatch(
+                later -> old.stream().anyMatch(column -> column.name().equals(later.name())));
   }
 
   /**

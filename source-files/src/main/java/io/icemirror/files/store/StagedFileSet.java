@@ -1,0 +1,38 @@
+package io.icemirror.files.store;
+
+import io.icemirror.files.model.StagedFile;
+import org.jspecify.annotations.Nullable;
+
+/** A set of files of any size, kept on disk. For one thread. */
+public final class StagedFileSet implements AutoCloseable {
+  private @Nullable ScratchDatabase database;
+
+  public void add(StagedFile file) {
+    if (database == null) {
+      database =
+          new ScratchDatabase(
+              "CREATE TABLE files (path, size, modified, PRIMARY KEY (path, size, modified)) WITHOUT ROWID");
+    }
+    database.update(
+        "INSERT OR IGNORE INTO files VALUES (?, ?, ?)", file.path(), file.size(), file.modified());
+  }
+
+  public boolean contains(StagedFile file) {
+    return database != null
+        && !database
+            .query(
+                row -> true,
+                "SELECT 1 FROM files WHERE path = ? AND size = ? AND modified = ?",
+                file.path(),
+                file.size(),
+                file.modified())
+            .isEmpty();
+  }
+
+  @Override
+  public void close() {
+    if (database != null) {
+      database.close();
+    }
+  }
+}
