@@ -33,6 +33,9 @@ final class PipeReader implements SourceReader<Void, StagedSplit> {
   private final BlockingQueue<Assignment> begun = new LinkedBlockingQueue<>();
   private @Nullable Loop loop;
 
+  /** The loop keeps an outcome until it is sent, since the planner waits for it without limit. */
+  private Work.@Nullable Outcome unsent;
+
   PipeReader(SourceReaderContext context, PipeSource source) {
     this.context = context;
     this.source = source;
@@ -63,17 +66,23 @@ final class PipeReader implements SourceReader<Void, StagedSplit> {
   }
 
   private Duration loadNext() throws InterruptedException {
-    Assignment next = begun.take();
-    Work.Outcome outcome;
-    try {
-      outcome = Loader.load(lake.get(), source.config(), next.work(), next.files());
-    } catch (RuntimeException | Error e) {
-      outcome = Work.Outcome.faulted(next.work().id(), e);
+    if (unsent == null) {
+      unsent = load(begun.take());
     }
+    // An interrupted load fails, but Flink reports its work as lost, which stalls no pipe.
     if (!Thread.currentThread().isInterrupted()) {
-      context.sendSourceEventToCoordinator(new WorkEvent.Ended(Json.write(outcome)));
+      context.sendSourceEventToCoordinator(new WorkEvent.Ended(Json.write(unsent)));
+      unsent = null;
     }
     return Duration.ZERO;
+  }
+
+  private Work.Outcome load(Assignment next) {
+    try {
+      return Loader.load(lake.get(), source.config(), next.work(), next.files());
+    } catch (RuntimeException | Error e) {
+      return Work.Outcome.faulted(next.work().id(), e);
+    }
   }
 
   @Override
