@@ -5,6 +5,7 @@ import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.postgres.catalog.Currency;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Notice;
@@ -81,13 +82,14 @@ public final class PostgresAdmin implements AutoCloseable {
     return run("prepare the script", open -> new Installer(open, names, config).scriptForDba());
   }
 
-  public List<String> drop() {
+  /** Removes all that the mirror has in Postgres. It waits a moment for a job to leave the slot. */
+  public List<String> drop(Clock clock) {
     return run(
-        "remove the mirror from Postgres", open -> new Uninstaller(open, names, config).run());
+        "remove the mirror from Postgres", open -> new Uninstaller(open, names, config).run(clock));
   }
 
   /** Sends a marker through the WAL. It is lost if no job has made the slot yet, so repeat it. */
-  public void sendMarker(String id, boolean apply) {
+  public void sendMarker(String id) {
     run(
         "send a marker through Postgres",
         open -> {
@@ -95,7 +97,7 @@ public final class PostgresAdmin implements AutoCloseable {
             if (Installer.isUnsafe(open, names)) {
               return false;
             }
-            new SourceCatalog(open, names).announce(Notice.of(new Notice.Marker(id, apply, false)));
+            new SourceCatalog(open, names).announce(Notice.of(new Notice.Marker(id, false)));
             return true;
           } catch (SQLException e) {
             if (NOT_INSTALLED.contains(String.valueOf(e.getSQLState()))) {

@@ -106,7 +106,7 @@ final class JobWatcher implements AutoCloseable {
             if (System.nanoTime() - sentAt.get() > Duration.ofMillis(500).toNanos()) {
               sentAt.set(System.nanoTime());
               try {
-                admin.sendMarker(marker, false);
+                admin.sendMarker(marker);
               } catch (MirrorException e) {
                 refusal.set(e.getMessage());
               }

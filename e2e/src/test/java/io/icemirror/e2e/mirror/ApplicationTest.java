@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.postgres.PostgresAdmin;
 import io.icemirror.testkit.postgres.Programs;
@@ -187,7 +188,7 @@ class ApplicationTest {
     mirror.stop();
     mirror.until("the slot is free", () -> !mirror.slotActive());
     try (PostgresAdmin admin = mirror.admin()) {
-      admin.drop();
+      admin.drop(Clock.SYSTEM);
     }
     assertThat(database.rows(inventory)).isEqualTo(before);
     bank.transfer(1);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.runtime.Secret;
 import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.postgres.PostgresAdmin;
@@ -43,7 +44,7 @@ class NeighboursTest {
     mirror.stop();
     mirror.until("the slot is free", () -> !mirror.slotActive());
     try (PostgresAdmin admin = mirror.admin()) {
-      admin.drop();
+      admin.drop(Clock.SYSTEM);
     }
   }
 

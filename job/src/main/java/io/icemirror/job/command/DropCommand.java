@@ -33,7 +33,7 @@ public final class DropCommand implements Callable<Integer> {
     SourceConfig source = config.source();
     if (source != null) {
       try (PostgresAdmin postgres = new PostgresAdmin(config.name(), source)) {
-        postgres.drop().forEach(common.out()::println);
+        postgres.drop(config.clock()).forEach(common.out()::println);
       }
     }
     common.out().println("These remain, and are yours to keep or delete:");

@@ -180,7 +180,7 @@ public final class Waiter implements AutoCloseable {
     PostgresAdmin admin = postgres == null ? new PostgresAdmin(config.name(), source) : postgres;
     postgres = null;
     try {
-      admin.sendMarker(id, false);
+      admin.sendMarker(id);
       postgres = admin;
     } catch (RuntimeException e) {
       admin.close();

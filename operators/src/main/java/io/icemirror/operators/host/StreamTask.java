@@ -3,6 +3,7 @@ package io.icemirror.operators.host;
 import io.debezium.connector.base.ChangeEventQueue;
 import io.debezium.pipeline.DataChangeEvent;
 import io.icemirror.operators.common.FlinkFailures;
+import io.icemirror.operators.common.JobClock;
 import io.icemirror.postgres.stream.StreamReader;
 import io.icemirror.postgres.stream.StreamSettings;
 import java.util.Map;
@@ -30,7 +31,7 @@ final class StreamTask implements FetchTask<SourceSplitBase> {
   public void execute(Context context) {
     ChangeEventQueue<DataChangeEvent> queue = context.getQueue();
     try (StreamReader started =
-        new StreamReader(settings, (block, time) -> offer(queue, block, time))) {
+        new StreamReader(settings, JobClock.get(), (block, time) -> offer(queue, block, time))) {
       synchronized (this) {
         if (closed) {
           return;

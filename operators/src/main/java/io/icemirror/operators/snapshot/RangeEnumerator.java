@@ -2,6 +2,7 @@ package io.icemirror.operators.snapshot;
 
 import io.icemirror.core.runtime.Loop;
 import io.icemirror.core.storage.Json;
+import io.icemirror.operators.common.JobClock;
 import io.icemirror.postgres.snapshot.Range;
 import io.icemirror.postgres.snapshot.SnapshotCoordinator;
 import io.icemirror.postgres.stream.StreamSettings;
@@ -27,6 +28,7 @@ final class RangeEnumerator implements SplitEnumerator<RangeSplit, Boolean> {
             settings.run(),
             settings.source(),
             settings.log(),
+            JobClock.get(),
             () -> context.runInCoordinatorThread(this::assign));
   }
 

@@ -10,7 +10,7 @@ import java.util.Optional;
  * table's.
  */
 public record IrregularTable(String schema, String name, Kind kind) {
-  /** What is odd about it. */
+  /** Why its rows may be missed. */
   public enum Kind {
     FOREIGN,
     UNLOGGED,
@@ -21,8 +21,8 @@ public record IrregularTable(String schema, String name, Kind kind) {
   }
 
   /**
-   * Returns why a table with these oddities cannot be followed whole, and the remedy; empty if it
-   * can.
+   * Returns why a table with these irregular members cannot be followed whole, and the remedy;
+   * empty if it can.
    */
   public static Optional<String> refusal(List<IrregularTable> irregulars, SourceConfig config) {
     return irregulars.stream().flatMap(irregular -> irregular.refusal(config).stream()).findFirst();

@@ -52,7 +52,8 @@ public record Notice(
   /**
    * A description, which can be trusted only for what its transaction had locked.
    *
-   * @param subject the locked member of the table's tree; 0 if only its surroundings changed
+   * @param subject the locked member of the table's tree; 0 if none is locked, as when a schema is
+   *     renamed
    * @param shallow whether it leaves out the subject's leaves, because they were not touched
    * @param children the subject's direct partitions; null if they could change meanwhile
    * @param departed in that case, the leaves that were known before the look and not found by it
@@ -91,7 +92,7 @@ public record Notice(
   public record Republication(boolean altered, List<Long> removed, Map<Long, List<Long>> entries) {}
 
   /** A marker is {@code checked} once the job has looked for new tables and sent it again. */
-  public record Marker(String id, boolean apply, boolean checked) {}
+  public record Marker(String id, boolean checked) {}
 
   /** Why a table cannot be followed, though the catalog shows nothing against it. */
   public record Refusal(long table, String reason) {}

@@ -12,7 +12,7 @@ import java.util.Set;
  * What can be said of a table while nothing of ours is installed: enough to choose its names, types
  * and key, but not to follow it.
  *
- * @param table without leaves, forms or oddities
+ * @param table without leaves, forms or irregular members
  * @param typeNames by column number, as the table declares them
  * @param generated the numbers of the columns that the table or one of its partitions generates
  */

@@ -35,6 +35,10 @@ public record TableSpec(
     return new TableSpec(pattern, List.of(), List.of(), Map.of(), List.of(), null);
   }
 
+  public boolean hasRules() {
+    return where != null || namedColumns().findAny().isPresent();
+  }
+
   /** Returns every column that its rules name. */
   public Stream<String> namedColumns() {
     return Stream.of(columns, excludeColumns, new TreeSet<>(types.keySet()), hashColumns)

@@ -13,7 +13,10 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.postgresql.PGProperty;
 
-/** One server that the URL names, with pgjdbc's properties for it. */
+/**
+ * One server that the URL names, with pgjdbc's properties for it. If they have no password, the
+ * driver looks for one in {@code PGPASSFILE} or {@code ~/.pgpass}.
+ */
 final class Endpoint {
   private static final Map<String, String> VARIABLES =
       Map.ofEntries(
@@ -22,7 +25,6 @@ final class Endpoint {
           Map.entry("dbname", "PGDATABASE"),
           Map.entry("user", "PGUSER"),
           Map.entry("password", "PGPASSWORD"),
-          Map.entry("passfile", "PGPASSFILE"),
           Map.entry("options", "PGOPTIONS"),
           Map.entry("sslmode", "PGSSLMODE"),
           Map.entry("sslrootcert", "PGSSLROOTCERT"),
@@ -49,7 +51,7 @@ final class Endpoint {
               + "|(fallback_)?application_name|client_encoding|keepalives.*|tcp_user_timeout"
               + "|replication|readOnly|currentSchema|autosave|preferQueryMode");
 
-  private static final Set<String> OWN = Set.of("host", "port", "dbname", "passfile");
+  private static final Set<String> OWN = Set.of("host", "port", "dbname");
   private static final Set<String> SSL_MODES =
       Set.of("disable", "allow", "prefer", "require", "verify-ca", "verify-full");
 
@@ -59,7 +61,7 @@ final class Endpoint {
   private final String database;
   private final Map<String, String> options;
 
-  private Endpoint(String host, String port, Map<String, String> keywords, Path passwords) {
+  private Endpoint(String host, String port, Map<String, String> keywords) {
     if (host.startsWith("/")) {
       throw ConnectionString.malformed("its host is a Unix socket, and only TCP is supported");
     }
@@ -76,17 +78,11 @@ final class Endpoint {
     options = new HashMap<>(keywords);
     options.keySet().removeAll(OWN);
     options.put("user", user);
-    if (!options.containsKey("password")) {
-      PasswordFile.find(passwords, List.of(host, port, database, user))
-          .ifPresent(password -> options.put("password", password));
-    }
   }
 
   /** Resolves the URL's secrets now, and fills its gaps from the environment. */
   static List<Endpoint> allOf(Secret url, Map<String, String> environment) {
     Map<String, String> keywords = keywords(url, environment);
-    Path passwords =
-        Path.of(keywords.getOrDefault("passfile", System.getProperty("user.home") + "/.pgpass"));
     String[] hosts = keywords.getOrDefault("host", "").split(",", -1);
     String[] ports = keywords.getOrDefault("port", "").split(",", -1);
     if (ports.length != 1 && ports.length != hosts.length) {
@@ -98,10 +94,7 @@ final class Endpoint {
       String port = ports[ports.length == 1 ? 0 : i].strip();
       endpoints.add(
           new Endpoint(
-              host.isEmpty() ? "localhost" : host,
-              port.isEmpty() ? "5432" : port,
-              keywords,
-              passwords));
+              host.isEmpty() ? "localhost" : host, port.isEmpty() ? "5432" : port, keywords));
     }
     return endpoints;
   }
@@ -116,7 +109,7 @@ final class Endpoint {
         throw ConnectionString.malformed("it has the unsupported parameter '" + key + "'");
       }
     }
-    for (String key : List.of("passfile", "sslrootcert", "sslcert", "sslkey")) {
+    for (String key : List.of("sslrootcert", "sslcert", "sslkey")) {
       keywords.computeIfPresent(
           key,
           (same, path) ->

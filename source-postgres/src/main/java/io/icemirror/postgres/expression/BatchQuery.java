@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Evaluates one recipe for many rows in one round trip. */
+/** Evaluates one plan for many rows in one round trip. */
 public final class BatchQuery {
   /**
    * One row to evaluate.

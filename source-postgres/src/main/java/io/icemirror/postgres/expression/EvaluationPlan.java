@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record EvaluationPlan(
     long leaf, List<Formula> outputs, RowFilter filter, List<Formula> filtered) {
-  /** Returns the recipe for some generated columns; null if there is nothing to evaluate. */
+  /** Returns the plan for some generated columns; null if there is nothing to evaluate. */
   public static @Nullable EvaluationPlan of(
       long leaf, List<Formula> formulas, Predicate<String> mirrored, RowFilter filter) {
     List<Formula> outputs = formulas.stream().filter(each -> mirrored.test(each.column())).toList();

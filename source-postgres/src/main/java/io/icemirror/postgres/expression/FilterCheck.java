@@ -49,20 +49,20 @@ final class FilterCheck {
     if (!ExpressionText.isEnclosed(condition)) {
       throw faulty("is not one expression");
     }
-    UndoneTransaction trial = new UndoneTransaction(connection);
-    try (trial) {
+    UndoneTransaction undone = new UndoneTransaction(connection);
+    try (undone) {
       List<Operand> columns = filter.columns();
-      ExpressionContext around =
+      ExpressionContext context =
           ExpressionContext.read(
                   connection,
                   filter.table(),
                   columns.stream().mapToInt(Operand::number).toArray(),
                   columns.stream().mapToLong(Operand::type).toArray())
               .orElseThrow(() -> faulty("needs a table or a type that is gone"));
-      makeTable(around);
+      makeTable(context);
       Parsed parsed = parse();
-      if (around.isUnsafe(connection, parsed.tree())) {
-        throw around.unsafe("Its where", "do without that");
+      if (context.isUnsafe(connection, parsed.tree())) {
+        throw context.unsafe("Its where", "do without that");
       }
       // Postgres tests immutability only here, and on the way calls functions of constants.
       alter("ADD \"icemirror filter\" boolean GENERATED ALWAYS AS (%s\n) STORED");
@@ -72,10 +72,10 @@ final class FilterCheck {
               .map(
                   place ->
                       new PrintedExpression.Input(
-                          columns.get(place - 1).name(), around.types().get(place - 1)))
+                          columns.get(place - 1).name(), context.types().get(place - 1)))
               .toList(),
           null,
-          around.rightsFor(parsed.text()),
+          context.rightsFor(parsed.text()),
           null);
     } catch (SQLException e) {
       if (EvaluationFailures.isPassing(e)) {
@@ -85,15 +85,15 @@ final class FilterCheck {
     }
   }
 
-  private void makeTable(ExpressionContext around) throws SQLException {
-    Owner owner = around.ownerForParsing();
+  private void makeTable(ExpressionContext context) throws SQLException {
+    Owner owner = context.ownerForParsing();
     String columns =
         IntStream.range(0, filter.columns().size())
             .mapToObj(
                 i ->
                     InstalledNames.identifier(filter.columns().get(i).name())
                         + " "
-                        + around.types().get(i))
+                        + context.types().get(i))
             .collect(Collectors.joining(", "));
     Queries.execute(
         connection,
@@ -101,7 +101,7 @@ final class FilterCheck {
             + Owner.block(
                 "CREATE TABLE %s (%s);".formatted(table, columns)
                     + owner.create(RUN, "void", "plpgsql", "BEGIN EXECUTE $1; END")
-                    + (around.lendable()
+                    + (context.lendable()
                         ? owner.handOver("TABLE " + table)
                             + owner.handOver("FUNCTION pg_temp." + RUN)
                         : "")));

@@ -83,30 +83,29 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
   public void requireSafe(Connection connection, InstalledNames names)
       throws SQLException, UnusableExpressionException {
     Found found = find(connection, false).orElse(null);
-    ExpressionContext around =
-        found == null ? null : expressionContext(connection, found).orElse(null);
-    if (found != null && around != null) {
-      rights(connection, names, found, around);
+    ExpressionContext context = found == null ? null : readContext(connection, found).orElse(null);
+    if (found != null && context != null) {
+      rights(connection, names, found, context);
     }
   }
 
   /** Returns the expression, whose inputs are those of the generation under their present names. */
   PrintedExpression compile(Connection connection, InstalledNames names)
       throws SQLException, UnusableExpressionException {
-    UndoneTransaction trial = new UndoneTransaction(connection);
-    try (trial) {
+    UndoneTransaction undone = new UndoneTransaction(connection);
+    try (undone) {
       Found found = find(connection, true).orElseThrow(this::gone);
-      ExpressionContext around = expressionContext(connection, found).orElseThrow(this::gone);
+      ExpressionContext context = readContext(connection, found).orElseThrow(this::gone);
       return new PrintedExpression(
           found.text(),
           IntStream.range(0, inputTypes.size())
               .mapToObj(
-                  i -> new PrintedExpression.Input(found.names().get(i), around.types().get(i)))
+                  i -> new PrintedExpression.Input(found.names().get(i), context.types().get(i)))
               .toList(),
           found.type(),
-          rights(connection, names, found, around),
+          rights(connection, names, found, context),
           // A virtual column is computed by whoever reads it, as our snapshots do.
-          found.stored() ? around.writerSettings() : null);
+          found.stored() ? context.writerSettings() : null);
     }
   }
 
@@ -122,7 +121,7 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
         generation.digest());
   }
 
-  private Optional<ExpressionContext> expressionContext(Connection connection, Found found)
+  private Optional<ExpressionContext> readContext(Connection connection, Found found)
       throws SQLException {
     return ExpressionContext.read(
         connection,
@@ -132,17 +131,17 @@ public record Formula(long leaf, Generation generation, List<Long> inputTypes, P
   }
 
   private @Nullable Rights rights(
-      Connection connection, InstalledNames names, Found found, ExpressionContext around)
+      Connection connection, InstalledNames names, Found found, ExpressionContext context)
       throws SQLException, UnusableExpressionException {
-    if (!around.isUnsafe(connection, found.tree())) {
-      return around.rightsFor(found.text() + "::" + found.type());
+    if (!context.isUnsafe(connection, found.tree())) {
+      return context.rightsFor(found.text() + "::" + found.type());
     }
-    LentRights loan = new LentRights(names, leaf, found.number(), generation.digest());
-    if (!loan.isAvailable(connection)) {
-      throw around.unsafe(
+    LentRights lent = new LentRights(names, leaf, found.number(), generation.digest());
+    if (!lent.isAvailable(connection)) {
+      throw context.unsafe(
           "Its generated column " + column(), "hide the column with exclude-columns");
     }
-    return loan;
+    return lent;
   }
 
   private UnusableExpressionException gone() {

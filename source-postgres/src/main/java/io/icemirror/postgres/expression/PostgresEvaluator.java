@@ -1,6 +1,7 @@
 package io.icemirror.postgres.expression;
 
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
-/** Evaluates the recipes of the stream, on a connection of its own. Used by one thread. */
+/** Evaluates the plans of the stream, on a connection of its own. Used by one thread. */
 public final class PostgresEvaluator {
   /** An expression has used up its time. Trying it on the next rows would hold up every table. */
   public static final class TooSlowException extends Exception {
@@ -50,6 +51,7 @@ public final class PostgresEvaluator {
 
   private final Sessions sessions;
   private final InstalledNames names;
+  private final Clock clock;
   private final long mostBytes;
 
   // Parts are kept apart from queries, so that a change to one column needs no lock for the others.
@@ -60,7 +62,8 @@ public final class PostgresEvaluator {
   private @Nullable Connection connection;
 
   /** {@code mostBytes} limits the results for one row. */
-  public PostgresEvaluator(Sessions sessions, InstalledNames names, long mostBytes) {
+  public PostgresEvaluator(Sessions sessions, InstalledNames names, Clock clock, long mostBytes) {
+    this.clock = clock;
     this.sessions = sessions;
     this.names = names;
     this.mostBytes = mostBytes;
@@ -79,11 +82,11 @@ public final class PostgresEvaluator {
   /** Returns the answers to at least one of the questions, from the first on. */
   public List<Answer> answer(EvaluationPlan evaluationPlan, List<Question> questions)
       throws SQLException, UnusableExpressionException, TooSlowException {
-    long began = System.nanoTime();
+    long began = clock.nanos();
     List<Answer> answers =
         attempt(
             evaluationPlan, open -> query(open, evaluationPlan).run(open, questions, mostBytes));
-    long inTime = questions.size() * USUAL_NANOS / Math.max(1, System.nanoTime() - began);
+    long inTime = questions.size() * USUAL_NANOS / Math.max(1, clock.nanos() - began);
     long most =
         answers.size() < questions.size()
             ? answers.size()

@@ -27,11 +27,11 @@ final class UndoneTransaction implements AutoCloseable {
   UndoneTransaction(Connection connection) throws SQLException {
     this.connection = connection;
     nested = connection.unwrap(BaseConnection.class).getTransactionState() != TransactionState.IDLE;
-    Queries.execute(connection, (nested ? "SAVEPOINT trial;" : "BEGIN;") + LIMITS + Owner.QUIETLY);
+    Queries.execute(connection, (nested ? "SAVEPOINT undone;" : "BEGIN;") + LIMITS + Owner.QUIETLY);
   }
 
   @Override
   public void close() throws SQLException {
-    Queries.execute(connection, (nested ? "ROLLBACK TO trial;" : "ROLLBACK;") + FORGET);
+    Queries.execute(connection, (nested ? "ROLLBACK TO undone;" : "ROLLBACK;") + FORGET);
   }
 }

@@ -20,14 +20,14 @@ public final class Installer {
   private final Connection connection;
   private final InstalledNames names;
   private final SourceConfig config;
-  private final Script script;
+  private final InstallScript script;
 
   public Installer(Connection connection, InstalledNames names, SourceConfig config)
       throws SQLException {
     this.connection = connection;
     this.names = names;
     this.config = config;
-    this.script = new Script(names, config, Queries.majorVersion(connection));
+    this.script = new InstallScript(names, config, Queries.majorVersion(connection));
   }
 
   /** Makes sure that the objects are there, and are those of this configuration. */
@@ -62,7 +62,7 @@ public final class Installer {
                 "SELECT obj_description(to_regnamespace(?), 'pg_namespace')",
                 names.common())
             .orElse("");
-    if (Script.isNewer(stamp)) {
+    if (InstallScript.isNewer(stamp)) {
       throw new MirrorException(
           Kind.FATAL,
           "Schema %s in Postgres was installed by a newer icemirror. Run that version, or a later one."
@@ -82,7 +82,8 @@ public final class Installer {
   public static boolean isUnsafe(Connection connection, InstalledNames names) throws SQLException {
     return Queries.holds(
         connection,
-        names.sql("SELECT current_setting('is_superuser') = 'on' AND " + Script.FOREIGN_OWNER));
+        names.sql(
+            "SELECT current_setting('is_superuser') = 'on' AND " + InstallScript.FOREIGN_OWNER));
   }
 
   /** Returns what changes whenever the publication's own options, name or owner do. */
@@ -102,7 +103,7 @@ public final class Installer {
         SELECT count(DISTINCT evtevent) = ? FROM pg_event_trigger JOIN pg_proc p ON p.oid = evtfoid
          WHERE evtenabled = 'A' AND pronamespace = to_regnamespace(?)
         """,
-        Script.EVENTS.size(),
+        InstallScript.EVENTS.size(),
         names.common());
   }
 
@@ -111,7 +112,8 @@ public final class Installer {
    * nothing out.
    */
   public long publicationOid() throws SQLException {
-    return Queries.first(connection, names.sql(Script.SOUND_PUBLICATION), row -> row.getLong(1))
+    return Queries.first(
+            connection, names.sql(InstallScript.SOUND_PUBLICATION), row -> row.getLong(1))
         .orElse(0L);
   }
 

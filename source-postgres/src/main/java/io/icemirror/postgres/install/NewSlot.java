@@ -1,5 +1,6 @@
 package io.icemirror.postgres.install;
 
+import io.icemirror.core.runtime.Threads;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.connect.PostgresConnector;
 import java.sql.Connection;
@@ -55,9 +56,7 @@ public record NewSlot(long lsn, @Nullable String snapshot) {
                     row.getString("snapshot_name"));
               }
             });
-    Thread thread = new Thread(creation, "icemirror-slot-creation");
-    thread.setDaemon(true);
-    thread.start();
+    Threads.pool().execute(creation);
     try {
       while (true) {
         try {

@@ -32,7 +32,7 @@ public final class Publication {
         FROM tables ORDER BY 1
       """;
 
-  // Published before it has partitions, a parent has the first of them from birth too.
+  // Published before it has partitions, a parent has the first of them from its creation too.
   private static final String EMPTY_PARENTS =
       """
       SELECT oid::regclass::text, oid::int8
@@ -89,7 +89,7 @@ public final class Publication {
    * of no use.
    *
    * @param triggers whether triggers give new tables an identity, so that they can be published
-   *     from birth through their schema or their parent
+   *     from their creation through their schema or their parent
    * @param lockTimeout how long the application's statements may queue behind one of ours
    */
   public static Outcome update(

@@ -62,7 +62,7 @@ final class RefusalCheck {
     SourceCatalog catalog = new SourceCatalog(connection, names);
     RuleCheck rules = RuleCheck.of(config, log, catalog);
     Map<TableName, Origin> origins = new HashMap<>();
-    Map<TableName, String> probations = new HashMap<>();
+    Map<TableName, String> refusalsUntilProbed = new HashMap<>();
     List<TableLog> known = log.stream().flatMap(state -> state.tables().values().stream()).toList();
     CarriedRules carried =
         new CarriedRules(
@@ -77,8 +77,8 @@ final class RefusalCheck {
       if (origin != null && table.current().life() != TableState.Life.DROPPED) {
         String refusal = table.current().refusal();
         origins.put(origin.table().tableName(), origin);
-        if (origin.probation() && refusal != null) {
-          probations.put(origin.table().tableName(), refusal);
+        if (origin.awaitsProbe() && refusal != null) {
+          refusalsUntilProbed.put(origin.table().tableName(), refusal);
         }
       }
     }
@@ -95,7 +95,10 @@ final class RefusalCheck {
                     "SELECT has_function_privilege(p.oid, 'EXECUTE') FROM pg_proc p WHERE proname = 'generations' AND pronamespace = to_regnamespace('@schema@')"));
     List<Finding> findings = new ArrayList<>();
     String query =
-        TREE + "SELECT (" + Script.irregulars("(SELECT t FROM asked)", "ARRAY(TABLE tree)") + ")";
+        TREE
+            + "SELECT ("
+            + InstallScript.irregulars("(SELECT t FROM asked)", "ARRAY(TABLE tree)")
+            + ")";
     for (Outline outline : Outline.ofSelected(connection, names, config)) {
       SourceTable table = outline.table();
       TableName name = table.tableName();
@@ -123,7 +126,7 @@ final class RefusalCheck {
           .or(
               () ->
                   IrregularTable.refusal(irregulars, config)
-                      .or(() -> Optional.ofNullable(probations.get(name)))
+                      .or(() -> Optional.ofNullable(refusalsUntilProbed.get(name)))
                       .map(reason -> refused(Finding.Level.WARNING, name, reason)))
           .ifPresent(findings::add);
       Stream.ofNullable(origins.get(name))

@@ -46,8 +46,8 @@ public final class Uninstaller {
   }
 
   /** Returns a line for each thing removed or left. */
-  public List<String> run() throws SQLException, InterruptedException {
-    dropSlot();
+  public List<String> run(Clock clock) throws SQLException, InterruptedException {
+    dropSlot(clock);
     if (Queries.holds(
         connection, "SELECT true FROM pg_publication WHERE pubname = ?", names.common())) {
       change(names.sql("DROP PUBLICATION @schema@"));
@@ -65,7 +65,7 @@ public final class Uninstaller {
         : List.copyOf(report);
   }
 
-  private void dropSlot() throws SQLException, InterruptedException {
+  private void dropSlot(Clock clock) throws SQLException, InterruptedException {
     Backoff backoff = new Backoff(Duration.ofSeconds(2));
     // The server takes a moment to notice that a job has stopped.
     for (int attempt = 1; ; attempt++) {
@@ -84,7 +84,7 @@ public final class Uninstaller {
             "The slot %s is in use by process %d. Stop the mirror's job first; nothing was removed."
                 .formatted(names.common(), slot.holder()));
       }
-      backoff.pause(Clock.SYSTEM);
+      backoff.pause(clock);
     }
   }
 

@@ -22,7 +22,7 @@ final class Admission {
   private final Map<Long, Description> judged = new HashMap<>();
 
   /** A table that is refused for its snapshots is often dropped and made again under its name. */
-  private final Map<TableName, String> probations = new HashMap<>();
+  private final Map<TableName, String> refusalsUntilProbed = new HashMap<>();
 
   Admission(SourceConfig config, TargetLimits limits, RuleCheck rules, TableRegister register) {
     this.limits = limits;
@@ -42,10 +42,10 @@ final class Admission {
     if (rules.learn(table.tableName(), table.columnNames())) {
       judged.clear();
     }
-    String probation =
-        known != null && known.refusal() != null && known.origin().probation()
+    String standing =
+        known != null && known.refusal() != null && known.origin().awaitsProbe()
             ? known.refusal()
-            : needsSnapshot ? probations.get(table.tableName()) : null;
+            : needsSnapshot ? refusalsUntilProbed.get(table.tableName()) : null;
     Optional<String> obstacle =
         rules
             .refusal(
@@ -58,10 +58,10 @@ final class Admission {
                     PinCheck.refusal(config, limits, table, known == null ? null : known.origin()))
             .or(() -> IrregularTable.refusal(told.table().irregulars(), config))
             .or(() -> Optional.ofNullable(told.denial()));
-    String reason = obstacle.orElse(probation);
+    String reason = obstacle.orElse(standing);
     judged.remove(table.oid());
     if (reason == null) {
-      probations.remove(table.tableName());
+      refusalsUntilProbed.remove(table.tableName());
       return false;
     }
     register.refuse(known, table, reason, obstacle.isEmpty());
@@ -71,16 +71,16 @@ final class Admission {
     return true;
   }
 
-  void putOnProbation(Tracked table, String reason) {
+  void refuseUntilProbed(Tracked table, String reason) {
     // The rows so far may be part of a transaction, and the target must not stay on those.
     register.invalidate(table, reason);
     register.refuse(table, table.table(), reason, true);
-    probations.put(table.table().tableName(), reason);
+    refusalsUntilProbed.put(table.table().tableName(), reason);
   }
 
-  void endProbation(Tracked table) {
-    probations.remove(table.table().tableName());
-    register.endProbation(table);
+  void readmit(Tracked table) {
+    refusalsUntilProbed.remove(table.table().tableName());
+    register.readmit(table);
     reconsider(table.table().oid());
   }
 

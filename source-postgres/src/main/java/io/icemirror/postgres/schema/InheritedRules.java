@@ -28,10 +28,7 @@ record InheritedRules(List<TableName> names, List<Origin> origins) {
   List<TableName> namesBeyond(List<TableName> own, SourceConfig config) {
     List<TableSpec> others =
         config.tables().stream()
-            .filter(
-                spec ->
-                    (spec.where() != null || spec.namedColumns().findAny().isPresent())
-                        && own.stream().noneMatch(spec.pattern()::matches))
+            .filter(spec -> spec.hasRules() && own.stream().noneMatch(spec.pattern()::matches))
             .toList();
     return names.stream()
         .filter(name -> others.stream().anyMatch(spec -> spec.pattern().matches(name)))

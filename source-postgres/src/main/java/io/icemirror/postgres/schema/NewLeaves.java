@@ -39,7 +39,7 @@ final class NewLeaves {
   List<Long> accept(Notice notice) {
     notice.dropped().forEach(passedOver::remove);
     passedOver.addAll(notice.absorbed());
-    List<Long> born = new ArrayList<>(notice.created());
+    List<Long> createdInStream = new ArrayList<>(notice.created());
     List<Long> filled = notice.filled();
     List<Long> before = entriesAtStart;
     if (filled != null && before != null) {
@@ -49,15 +49,15 @@ final class NewLeaves {
           if (filled.contains(leaf.oid())
               && entries != null
               && !Collections.disjoint(entries, before)) {
-            born.add(leaf.oid());
+            createdInStream.add(leaf.oid());
           }
         }
       }
     }
     entriesAtStart = filled != null ? null : before != null ? before : notice.filling();
-    born.removeIf(passedOver::contains);
-    born.forEach(unproven::remove);
-    return born;
+    createdInStream.removeIf(passedOver::contains);
+    createdInStream.forEach(unproven::remove);
+    return createdInStream;
   }
 
   boolean isFilling() {

@@ -1,5 +1,6 @@
 package io.icemirror.postgres.schema;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -30,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * @param allowed the {@code columns} setting under which the tracks were last decided
  * @param confirmed the names in its column rules that have been found to name a column, so that the
  *     column can be dropped without the rule becoming an error
- * @param probation whether it is refused for its rows or snapshots, which the catalog does not show
+ * @param awaitsProbe whether it is refused for its rows or snapshots, which the catalog does not
+ *     show
  * @param mappedTo what {@code target.schemas} said of its schema when it got its target name
  * @param spelling null unless its values have been checked against the catalog's names
  * @param filter the digest of the filter that its rows have passed; empty if there is none
@@ -43,7 +45,7 @@ public record Origin(
     List<TableName> formerNames,
     List<String> allowed,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> confirmed,
-    boolean probation,
+    @JsonProperty("probation") boolean awaitsProbe,
     @Nullable String mappedTo,
     @Nullable Spelling spelling,
     @JsonSetter(nulls = Nulls.AS_EMPTY) String filter,
@@ -96,7 +98,7 @@ public record Origin(
         formerNames,
         allowed,
         confirmed,
-        probation,
+        awaitsProbe,
         mappedTo,
         spelling,
         filter,
@@ -121,7 +123,7 @@ public record Origin(
         formerNames,
         allowed,
         confirmed,
-        probation,
+        awaitsProbe,
         mappedTo,
         spelling,
         filter,
@@ -130,7 +132,7 @@ public record Origin(
 
   Origin confirming(List<String> names) {
     return new Origin(
-        table, tracks, formerNames, allowed, names, probation, mappedTo, spelling, filter, rules);
+        table, tracks, formerNames, allowed, names, awaitsProbe, mappedTo, spelling, filter, rules);
   }
 
   Origin formerly(TableName name) {
@@ -140,7 +142,7 @@ public record Origin(
         Stream.concat(formerNames.stream(), Stream.of(name)).distinct().toList(),
         allowed,
         confirmed,
-        probation,
+        awaitsProbe,
         mappedTo,
         spelling,
         filter,
@@ -154,7 +156,7 @@ public record Origin(
         formerNames.stream().filter(name -> !names.contains(name)).toList(),
         allowed,
         confirmed,
-        probation,
+        awaitsProbe,
         mappedTo,
         spelling,
         filter,
@@ -168,26 +170,35 @@ public record Origin(
         formerNames,
         allowed,
         confirmed,
-        probation,
+        awaitsProbe,
         mappedTo,
         spelling,
         filter,
         Rule.digests(config, tableNames()));
   }
 
-  Origin onProbation(boolean now) {
+  Origin awaitingProbe(boolean now) {
     return new Origin(
         table, tracks, formerNames, allowed, confirmed, now, mappedTo, spelling, filter, rules);
   }
 
   Origin mapped(@Nullable String schema) {
     return new Origin(
-        table, tracks, formerNames, allowed, confirmed, probation, schema, spelling, filter, rules);
+        table,
+        tracks,
+        formerNames,
+        allowed,
+        confirmed,
+        awaitsProbe,
+        schema,
+        spelling,
+        filter,
+        rules);
   }
 
   Origin spelled(@Nullable Spelling now) {
     return new Origin(
-        table, tracks, formerNames, allowed, confirmed, probation, mappedTo, now, filter, rules);
+        table, tracks, formerNames, allowed, confirmed, awaitsProbe, mappedTo, now, filter, rules);
   }
 
   /** Returns the names whose column rules apply to the table. */
@@ -248,7 +259,7 @@ public record Origin(
         formerNames,
         allowed,
         confirmed,
-        probation,
+        awaitsProbe,
         mappedTo,
         spelling,
         filter,

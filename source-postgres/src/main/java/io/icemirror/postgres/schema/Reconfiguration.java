@@ -87,16 +87,19 @@ final class Reconfiguration {
     for (Tracked known : selected) {
       Origin origin = known.origin();
       List<TableName> names = carried.released(origin);
-      if (names.isEmpty()) {
-        continue;
-      }
       TableName presentName = carried.presentName(origin);
       if (presentName.equals(origin.table().tableName())) {
-        register.remember(known, origin.forgetting(names));
-      } else {
-        // The file was written for a rename that is still in the backlog. The rows before that
-        // rename must meet the rules which are meant for them, too.
+        if (!names.isEmpty()) {
+          register.remember(known, origin.forgetting(names));
+        }
+        continue;
+      }
+      // The file may be written for a rename that is still in the backlog. The rows before that
+      // rename must meet the rules which are meant for them, too.
+      if (!Rule.of(config, List.of(presentName)).isEmpty()) {
         register.remember(known, origin.formerly(presentName));
+      }
+      if (!names.isEmpty()) {
         releases.add(new Release(known.id(), presentName, names));
       }
     }

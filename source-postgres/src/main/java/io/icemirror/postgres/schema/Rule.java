@@ -23,7 +23,7 @@ record Rule(String setting, TablePattern pattern, List<String> values) {
   /** Returns the rules of the items that match one of the names. */
   static List<Rule> of(SourceConfig config, List<TableName> names) {
     return config.tables().stream()
-        .filter(spec -> spec.where() != null || spec.namedColumns().findAny().isPresent())
+        .filter(TableSpec::hasRules)
         .filter(spec -> names.stream().anyMatch(spec.pattern()::matches))
         .flatMap(Rule::of)
         .filter(rule -> !rule.values.isEmpty())

@@ -34,18 +34,25 @@ public final class RuleCheck {
 
   private RuleCheck(SourceConfig config) {
     this.config = config;
-    this.ruled =
-        config.tables().stream()
-            .filter(spec -> spec.where() != null || spec.namedColumns().findAny().isPresent())
-            .toList();
+    this.ruled = config.tables().stream().filter(TableSpec::hasRules).toList();
   }
 
   /** Returns a check that knows the tables of the log, and those that the source has now. */
   public static RuleCheck of(SourceConfig config, Optional<LogState> log, SourceCatalog catalog)
       throws SQLException {
+    return of(
+        config,
+        log,
+        config.tables().stream().anyMatch(TableSpec::hasRules)
+            ? catalog.columnNames(config)
+            : Map.of());
+  }
+
+  static RuleCheck of(
+      SourceConfig config, Optional<LogState> log, Map<TableName, List<String>> columns) {
     RuleCheck check = new RuleCheck(config);
     if (!check.ruled.isEmpty()) {
-      catalog.columnNames(config).forEach(check::learn);
+      columns.forEach(check::learn);
       log.stream()
           .flatMap(state -> state.tables().values().stream())
           .flatMap(table -> Origin.of(table).stream())

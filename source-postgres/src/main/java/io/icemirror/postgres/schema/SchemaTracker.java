@@ -135,7 +135,7 @@ public final class SchemaTracker {
     }
     Long readmitted = notice.readmitted();
     if (readmitted != null) {
-      register.withOid(readmitted).ifPresent(admission::endProbation);
+      register.withOid(readmitted).ifPresent(admission::readmit);
       doubts.wantLook();
     }
   }
@@ -144,7 +144,7 @@ public final class SchemaTracker {
   public void refuse(Tracked table, String reason) {
     register
         .holding(table.table().oid())
-        .ifPresent(current -> admission.putOnProbation(current, reason));
+        .ifPresent(current -> admission.refuseUntilProbed(current, reason));
   }
 
   /** Makes room for values of these extents, by fields that the table has or has widened since. */

@@ -49,11 +49,11 @@ final class TableNotices {
 
     notice.absorbed().forEach(oid -> end(oid, true));
     notice.unselected().forEach(oid -> unselect(oid, notice.names().get(oid)));
-    List<Long> born = newLeaves.accept(notice);
+    List<Long> createdInStream = newLeaves.accept(notice);
     // Oldest first, so that of two names that collide in the target, the older table's is kept.
     notice.descriptions().stream()
         .sorted(Comparator.comparingLong(Description::subject))
-        .forEach(description -> accept(description, notice.doubtful(), born));
+        .forEach(description -> accept(description, notice.doubtful(), createdInStream));
     reform(notice.forms());
 
     for (long leaf : notice.rewritten()) {
@@ -115,7 +115,7 @@ final class TableNotices {
     }
   }
 
-  private void accept(Description description, boolean doubtful, List<Long> born) {
+  private void accept(Description description, boolean doubtful, List<Long> createdInStream) {
     SourceTable told = continuity.current(description.table());
     Tracked known = register.withOid(told.oid()).orElse(null);
     if (doubtful
@@ -126,14 +126,14 @@ final class TableNotices {
     if (!config.selects(told.tableName())) {
       end(told.oid(), false);
     } else if (known != null && known.mirrored()) {
-      update(known, description, told, doubtful, born);
+      update(known, description, told, doubtful, createdInStream);
     } else if (description.whole()) {
       release(told);
       start(
           known != null ? known : register.orphan(told).orElse(null),
           description,
           told,
-          born,
+          createdInStream,
           description.fromTrigger());
     } else {
       admission.reconsider(told.oid());
@@ -155,18 +155,26 @@ final class TableNotices {
       @Nullable Tracked known,
       Description description,
       SourceTable table,
-      List<Long> born,
+      List<Long> createdInStream,
       boolean appears) {
     boolean streamed =
-        table.leaves().stream().allMatch(leaf -> leaf.published() && born.contains(leaf.oid()));
+        table.leaves().stream()
+            .allMatch(leaf -> leaf.published() && createdInStream.contains(leaf.oid()));
     if (!admission.refuses(known, description, table, !streamed)) {
       register.start(
-          known, table, born, appears && known == null ? Kind.TABLE_CREATED : Kind.TABLE_ADDED);
+          known,
+          table,
+          createdInStream,
+          appears && known == null ? Kind.TABLE_CREATED : Kind.TABLE_ADDED);
     }
   }
 
   private void update(
-      Tracked known, Description description, SourceTable told, boolean doubtful, List<Long> born) {
+      Tracked known,
+      Description description,
+      SourceTable told,
+      boolean doubtful,
+      List<Long> createdInStream) {
     SourceTable old = known.table();
     if (description.subject() == old.oid() && Reconciler.outdated(old, told, doubtful)) {
       doubts.distrust(known, "it was changed by a transaction that saw an older catalog");
@@ -188,7 +196,7 @@ final class TableNotices {
     if (admission.refuses(known, description, now, false)) {
       return;
     }
-    Tracked after = register.record(known, now, born);
+    Tracked after = register.record(known, now, createdInStream);
     boolean keyLostUnseen = rekeyed && !description.fromTrigger() && !old.key().isEmpty();
     if (keyLostUnseen
         || Reconciler.changedUnseen(old, now)

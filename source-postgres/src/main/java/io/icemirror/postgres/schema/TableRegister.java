@@ -133,24 +133,28 @@ final class TableRegister {
     }
   }
 
-  /** Records a mirrored table's new description. {@code born} are the leaves that began empty. */
-  Tracked record(Tracked given, SourceTable table, Collection<Long> born) {
-    return start(given, table, born, Kind.TABLE_ADDED);
+  /**
+   * Records a mirrored table's new description. {@code createdInStream} are the leaves that began
+   * empty.
+   */
+  Tracked record(Tracked given, SourceTable table, Collection<Long> createdInStream) {
+    return start(given, table, createdInStream, Kind.TABLE_ADDED);
   }
 
   /**
    * Records a table's description, and mirrors the table from here on.
    *
    * @param given the table until now, or null if it is new
-   * @param born the leaves that the stream has seen from their creation
+   * @param createdInStream the leaves that the stream has seen from their creation
    * @param start how the log calls it, if the table was not mirrored
    */
-  Tracked start(@Nullable Tracked given, SourceTable table, Collection<Long> born, Kind start) {
+  Tracked start(
+      @Nullable Tracked given, SourceTable table, Collection<Long> createdInStream, Kind start) {
     Tracked stored = given == null ? null : byId.get(given.id());
     return adopt(
         stored,
         reshape(given, table, stored != null && stored.mirrored() ? null : start, Map.of()),
-        born);
+        createdInStream);
   }
 
   /** Makes room in a mirrored table's columns for values of these extents, by field. */
@@ -158,9 +162,10 @@ final class TableRegister {
     adopt(table, reshape(table, table.table(), null, needs), List.of());
   }
 
-  private Tracked adopt(@Nullable Tracked stored, Reshaped reshaped, Collection<Long> born) {
+  private Tracked adopt(
+      @Nullable Tracked stored, Reshaped reshaped, Collection<Long> createdInStream) {
     Tracked after = reshaped.table();
-    recordLeaves(stored, after, born);
+    recordLeaves(stored, after, createdInStream);
     put(after);
     if (reshaped.snapshotReason() != null) {
       invalidate(after, reshaped.snapshotReason());
@@ -236,7 +241,8 @@ final class TableRegister {
     formerHolders.remove(relation);
   }
 
-  private void recordLeaves(@Nullable Tracked before, Tracked after, Collection<Long> born) {
+  private void recordLeaves(
+      @Nullable Tracked before, Tracked after, Collection<Long> createdInStream) {
     Map<Long, Leaf> old = new HashMap<>();
     if (before != null) {
       before.table().leaves().forEach(leaf -> old.put(before.table().partOf(leaf.oid()), leaf));
@@ -248,7 +254,7 @@ final class TableRegister {
       if (after.table().partitioned() && !leaf.equals(was)) {
         describe(after.id(), leaf);
       }
-      if (was == null && leaf.published() && born.contains(leaf.oid())) {
+      if (was == null && leaf.published() && createdInStream.contains(leaf.oid())) {
         operations.add(new Operation.Emptied(after.id(), part, true));
       } else if (was == null || !continues) {
         invalidate(after, leaf.oid(), continues ? "a partition joined it" : "first copy");
@@ -273,7 +279,7 @@ final class TableRegister {
    *
    * @param given the table until now, or null if it is new
    */
-  void refuse(@Nullable Tracked given, SourceTable table, String reason, boolean probation) {
+  void refuse(@Nullable Tracked given, SourceTable table, String reason, boolean awaitsProbe) {
     Tracked now;
     if (given == null) {
       Tracked added =
@@ -287,7 +293,7 @@ final class TableRegister {
       operations.add(Operation.Ended.refused(now.id(), reason));
     }
     Tracked refused = new Tracked(now.id(), now.shape(), now.origin(), false, reason);
-    remember(refused, refused.origin().ruledBy(config).onProbation(probation));
+    remember(refused, refused.origin().ruledBy(config).awaitingProbe(awaitsProbe));
   }
 
   private Tracked renamed(Tracked given, SourceTable table) {
@@ -311,8 +317,8 @@ final class TableRegister {
   }
 
   /** Lets a table that was refused for its rows return with its next description. */
-  void endProbation(Tracked table) {
-    remember(table, table.origin().onProbation(false));
+  void readmit(Tracked table) {
+    remember(table, table.origin().awaitingProbe(false));
   }
 
   /** Stores a table with another origin, which has the same leaves. */

@@ -83,7 +83,7 @@ final class UndescribedTables {
   }
 
   private void startUndescribed(
-      long oid, TableName name, List<Attribute> columns, List<Long> born) {
+      long oid, TableName name, List<Attribute> columns, List<Long> createdInStream) {
     SourceTable table =
         new SourceTable(
             oid,
@@ -101,9 +101,9 @@ final class UndescribedTables {
         register.orphan(table).orElse(null),
         Description.found(table, List.of(), null),
         table,
-        born,
+        createdInStream,
         true);
-    if (born.isEmpty()) {
+    if (createdInStream.isEmpty()) {
       doubts.wantLook();
     }
   }

@@ -6,6 +6,7 @@ import io.icemirror.core.control.SnapshotStatus;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableState;
 import io.icemirror.core.runtime.Backoff;
+import io.icemirror.core.runtime.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -62,6 +63,7 @@ final class CopyBoard {
     private long retryAt;
   }
 
+  private final Clock clock;
   private final Map<PartId, Attempt> attempts = new HashMap<>();
   private final Map<PartId, Trouble> troubles = new HashMap<>();
   private final Map<RangeId, Range> running = new HashMap<>();
@@ -72,6 +74,10 @@ final class CopyBoard {
   private final Map<Integer, String> losses = new HashMap<>();
 
   private Map<PartId, TableState> wanted = Map.of();
+
+  CopyBoard(Clock clock) {
+    this.clock = clock;
+  }
 
   /**
    * Takes a newer state of the log, and forgets the parts that are no longer wanted as they were.
@@ -122,7 +128,7 @@ final class CopyBoard {
   synchronized void fail(PartId part, String error) {
     Trouble trouble = troubles.computeIfAbsent(part, key -> new Trouble());
     trouble.error = error;
-    trouble.retryAt = System.nanoTime() + trouble.backoff.next().toNanos();
+    trouble.retryAt = clock.nanos() + trouble.backoff.next().toNanos();
   }
 
   /** Returns why a part was last tried in vain, as far as that is known. */
@@ -275,6 +281,6 @@ final class CopyBoard {
 
   private boolean rested(PartId part) {
     Trouble trouble = troubles.get(part);
-    return trouble == null || System.nanoTime() - trouble.retryAt >= 0;
+    return trouble == null || clock.nanos() - trouble.retryAt >= 0;
   }
 }

@@ -4,6 +4,7 @@ import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableState;
 import io.icemirror.core.plan.Gaps;
+import io.icemirror.core.runtime.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,7 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongSupplier;
 
 /**
  * Decides when to give up on a table's snapshots. A table is given up when its copies keep coming
@@ -29,15 +29,15 @@ final class CopyFailures {
   /** One snapshot that was spent on these tables, when the log was at this position. */
   private record Try(long lsn, long position, long time, Set<Integer> tables) {}
 
-  private final LongSupplier nanoTime;
+  private final Clock clock;
   private final List<Try> tries = new ArrayList<>();
   private final Map<Integer, Long> blockedSince = new HashMap<>();
   private LogState log = LogState.empty("", "");
   private Gaps gaps = new Gaps(log);
   private boolean anyTableFollows;
 
-  CopyFailures(LongSupplier nanoTime) {
-    this.nanoTime = nanoTime;
+  CopyFailures(Clock clock) {
+    this.clock = clock;
   }
 
   /** Takes a newer state of the log. */
@@ -67,7 +67,7 @@ final class CopyFailures {
       return;
     }
     if (tries.isEmpty() || tries.get(tries.size() - 1).lsn() != lsn) {
-      tries.add(new Try(lsn, log.position(), nanoTime.getAsLong(), new HashSet<>()));
+      tries.add(new Try(lsn, log.position(), clock.nanos(), new HashSet<>()));
     }
     tries.get(tries.size() - 1).tables().add(table);
   }
@@ -82,13 +82,12 @@ final class CopyFailures {
   /** Returns whether a table that needs yet another snapshot has had enough of them. */
   boolean isExhausted(int table) {
     List<Try> lost = tries.stream().filter(past -> countsFor(past, table)).toList();
-    return lost.size() >= FEWEST_TRIES
-        && nanoTime.getAsLong() - lost.get(1).time() >= RETRYING.toNanos();
+    return lost.size() >= FEWEST_TRIES && clock.nanos() - lost.get(1).time() >= RETRYING.toNanos();
   }
 
   /** Notes that a table's copy cannot go on, and returns whether others have waited too long. */
   boolean blocks(int table, Duration patience) {
-    long now = nanoTime.getAsLong();
+    long now = clock.nanos();
     return holdsOthers(table)
         && now - blockedSince.computeIfAbsent(table, key -> now) >= patience.toNanos();
   }

@@ -1,5 +1,6 @@
 package io.icemirror.postgres.snapshot;
 
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
@@ -25,7 +26,7 @@ public record ExportedSnapshot(long lsn, String name, long timeMillis, Connectio
    * @param waiting told several times a second what it is waiting for
    */
   public static ExportedSnapshot take(
-      Sessions sessions, InstalledNames names, Consumer<String> waiting)
+      Sessions sessions, InstalledNames names, Clock clock, Consumer<String> waiting)
       throws SQLException, InterruptedException {
     Connection holder = sessions.open("snapshot");
     try (Connection replication = sessions.openReplication("snapshot")) {
@@ -39,7 +40,7 @@ public record ExportedSnapshot(long lsn, String name, long timeMillis, Connectio
       return new ExportedSnapshot(
           slot.lsn(),
           Queries.text(holder, "SELECT pg_export_snapshot()").orElseThrow(),
-          System.currentTimeMillis(),
+          clock.millis(),
           holder);
     } catch (SQLException | InterruptedException | RuntimeException e) {
       Sessions.abort(holder);

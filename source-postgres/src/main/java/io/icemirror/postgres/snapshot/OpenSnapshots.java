@@ -2,6 +2,7 @@ package io.icemirror.postgres.snapshot;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.postgres.catalog.Queries;
+import io.icemirror.postgres.connect.PostgresConnector;
 import io.icemirror.postgres.snapshot.CopyBoard.PartId;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -9,28 +10,35 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps exported snapshots for as long as copies need them and no statement of the application
  * waits for them. Used by one thread.
  */
 final class OpenSnapshots {
-  private static final Logger LOG = LoggerFactory.getLogger(OpenSnapshots.class);
   private static final int MOST_SNAPSHOTS = 3;
 
   private final CopyBoard board;
   private final LockWatch watch;
   private final LongConsumer onGivingWay;
+  private final Consumer<MirrorException> onFailure;
   private final Map<Integer, ExportedSnapshot> byProcess = new HashMap<>();
 
   /** By the process that they made way for. A new snapshot would be in its way again. */
   private final Map<Integer, Set<PartId>> postponed = new HashMap<>();
 
-  /** {@code onGivingWay} is told the LSN of each snapshot that is closed for a waiting session. */
-  OpenSnapshots(CopyBoard board, LockWatch watch, LongConsumer onGivingWay) {
+  /**
+   * {@code onGivingWay} is told the LSN of each snapshot that is closed for a waiting session, and
+   * {@code onFailure} why it could not look for such sessions.
+   */
+  OpenSnapshots(
+      CopyBoard board,
+      LockWatch watch,
+      LongConsumer onGivingWay,
+      Consumer<MirrorException> onFailure) {
+    this.onFailure = onFailure;
     this.board = board;
     this.watch = watch;
     this.onGivingWay = onGivingWay;
@@ -90,8 +98,10 @@ final class OpenSnapshots {
       for (Range range : useless) {
         watch.endCopierOf(range);
       }
-    } catch (SQLException | MirrorException e) {
-      LOG.debug("Could not look for sessions that wait on a copy", e);
+    } catch (SQLException e) {
+      onFailure.accept(PostgresConnector.explain("look for sessions that wait on a copy", e));
+    } catch (MirrorException e) {
+      onFailure.accept(e);
     }
   }
 

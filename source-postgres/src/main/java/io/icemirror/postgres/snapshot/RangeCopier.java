@@ -5,6 +5,7 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.runtime.Faults;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Notice;
@@ -24,11 +25,11 @@ import io.icemirror.postgres.values.Gauge;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -246,7 +247,8 @@ public final class RangeCopier implements AutoCloseable {
   private void receive(Connection open, String statement, CopyWriter writer)
       throws SQLException, InterruptedException {
     CopyMessages messages = new CopyMessages(open, statement);
-    long began = System.nanoTime();
+    Clock clock = lake.clock();
+    long began = clock.nanos();
     long bytes = 0;
     long paceAt = PACE_BYTES;
     CopyMessages.Receiver rows = writer::write;
@@ -254,8 +256,8 @@ public final class RangeCopier implements AutoCloseable {
       bytes += length;
       if (bytes >= paceAt && bytesPerSecond > 0) {
         paceAt = bytes + PACE_BYTES;
-        TimeUnit.NANOSECONDS.sleep(
-            (long) (1e9 * bytes / bytesPerSecond) - (System.nanoTime() - began));
+        clock.sleep(
+            Duration.ofNanos((long) (1e9 * bytes / bytesPerSecond)).minus(clock.since(began)));
       }
     }
   }

@@ -7,9 +7,11 @@ import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
 import io.icemirror.postgres.catalog.SourceCatalog;
 import io.icemirror.postgres.catalog.SourceTable;
+import io.icemirror.postgres.connect.PostgresConnector;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,8 +22,10 @@ final class Refuser {
 
   private final Sessions sessions;
   private final InstalledNames names;
+  private final Consumer<MirrorException> onFailure;
 
-  Refuser(Sessions sessions, InstalledNames names) {
+  Refuser(Sessions sessions, InstalledNames names, Consumer<MirrorException> onFailure) {
+    this.onFailure = onFailure;
     this.sessions = sessions;
     this.names = names;
   }
@@ -39,10 +43,12 @@ final class Refuser {
       }
       LOG.warn("{} is refused. {}", table.tableName(), reason);
       return true;
-    } catch (SQLException | MirrorException e) {
-      LOG.debug("Could not refuse a table", e);
-      return false;
+    } catch (SQLException e) {
+      onFailure.accept(PostgresConnector.explain("refuse " + table.tableName(), e));
+    } catch (MirrorException e) {
+      onFailure.accept(e);
     }
+    return false;
   }
 
   /**

@@ -6,6 +6,8 @@ import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableLog;
 import io.icemirror.core.model.TableState;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.runtime.Deadline;
 import io.icemirror.core.runtime.Faults;
 import io.icemirror.core.runtime.Loop;
 import io.icemirror.core.storage.LogConfig;
@@ -46,28 +48,38 @@ public final class SnapshotCoordinator implements AutoCloseable {
   private final Runnable onWork;
   private final SourceConfig config;
   private final Sessions sessions;
-  private final CopyBoard board = new CopyBoard();
-  private final CopyFailures copyFailures = new CopyFailures(System::nanoTime);
+  private final Clock clock;
+  private final CopyBoard board;
+  private final CopyFailures copyFailures;
   private final OpenSnapshots snapshots;
   private final Refuser refuser;
   private final Map<Integer, TableLog> seen = new HashMap<>();
   private Map<PartId, TableState> wanted = Map.of();
   private LogState state = LogState.empty("", "");
-  private long alertUntil = System.nanoTime();
+  private Deadline alertness;
   private @Nullable Lake opened;
   private @Nullable SnapshotStatus written;
 
+  /** What went wrong in this round without stopping the copies. */
+  private @Nullable MirrorException sideFailure;
+
   /** {@code onWork} is called, on the coordinator's thread, whenever there may be a new range. */
   public SnapshotCoordinator(
-      String mirror, String run, SourceConfig config, LogConfig log, Runnable onWork) {
+      String mirror, String run, SourceConfig config, LogConfig log, Clock clock, Runnable onWork) {
+    this.clock = clock;
+    this.board = new CopyBoard(clock);
+    this.copyFailures = new CopyFailures(clock);
+    this.alertness = clock.after(Duration.ZERO);
     this.names = new InstalledNames(mirror);
     this.run = run;
     this.log = log;
     this.onWork = onWork;
     this.config = config;
     this.sessions = new Sessions(new PostgresConnector(mirror, config));
-    this.snapshots = new OpenSnapshots(board, new LockWatch(sessions, names), copyFailures::excuse);
-    this.refuser = new Refuser(sessions, names);
+    this.snapshots =
+        new OpenSnapshots(
+            board, new LockWatch(sessions, names), copyFailures::excuse, this::noteFailure);
+    this.refuser = new Refuser(sessions, names, this::noteFailure);
   }
 
   /** Returns the next range to copy. Thread-safe. */
@@ -88,19 +100,27 @@ public final class SnapshotCoordinator implements AutoCloseable {
         .start();
   }
 
+  private void noteFailure(MirrorException failure) {
+    sideFailure = failure;
+  }
+
   private Duration round() throws InterruptedException {
+    sideFailure = null;
     try {
       step(openLake());
     } catch (RuntimeException e) {
       closeLake();
       throw e;
     }
-    return System.nanoTime() - alertUntil < 0 ? BUSY_POLL : log.pollInterval();
+    if (sideFailure != null) {
+      throw sideFailure;
+    }
+    return alertness.passed() ? log.pollInterval() : BUSY_POLL;
   }
 
   private Lake openLake() {
     if (opened == null) {
-      opened = Lake.create(names.mirror(), log);
+      opened = Lake.create(names.mirror(), log, clock);
     }
     return opened;
   }
@@ -130,7 +150,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
       start(lake, due);
     }
     if (!wanted.isEmpty() || !board.uselessRanges().isEmpty()) {
-      alertUntil = System.nanoTime() + ALERTNESS.toNanos();
+      alertness = clock.after(ALERTNESS);
       onWork.run();
     }
     if (state.run().equals(run)) {
@@ -197,21 +217,21 @@ public final class SnapshotCoordinator implements AutoCloseable {
     Map<PartId, TableState> tables = wanted;
     try {
       ExportedSnapshot snapshot =
-          ExportedSnapshot.take(sessions, names, blocker -> whileWaiting(lake, blocker));
+          ExportedSnapshot.take(sessions, names, clock, blocker -> whileWaiting(lake, blocker));
       snapshots.add(snapshot);
       Faults.reach(Faults.Point.AFTER_SNAPSHOT_EXPORT);
       Queries.execute(
           snapshot.connection(), "SET LOCAL lock_timeout = '200ms'; SAVEPOINT planning");
       Map<Integer, Origin> origins = new HashMap<>();
-      long watchedAt = System.nanoTime();
+      long watchedAt = clock.nanos();
       for (int i = 0; i < due.size() && snapshots.contains(snapshot); i++) {
         PartId part = due.get(i);
         Origin origin =
             origins.computeIfAbsent(part.table(), id -> Origin.of(asked.table(id)).orElseThrow());
         plan(snapshot, asked.epoch(), part, Objects.requireNonNull(tables.get(part)), origin);
-        if (System.nanoTime() - watchedAt > BUSY_POLL.toNanos()) {
+        if (clock.nanos() - watchedAt > BUSY_POLL.toNanos()) {
           snapshots.giveWay();
-          watchedAt = System.nanoTime();
+          watchedAt = clock.nanos();
         }
       }
     } catch (SQLException e) {
@@ -289,8 +309,7 @@ public final class SnapshotCoordinator implements AutoCloseable {
   }
 
   private void report(Lake lake, @Nullable String waitingFor) {
-    SnapshotStatus status =
-        new SnapshotStatus(System.currentTimeMillis(), waitingFor, board.progress());
+    SnapshotStatus status = new SnapshotStatus(clock.millis(), waitingFor, board.progress());
     SnapshotStatus last = written;
     boolean idle = waitingFor == null && status.tables().isEmpty();
     boolean wasIdle = last != null && last.waitingFor() == null && last.tables().isEmpty();

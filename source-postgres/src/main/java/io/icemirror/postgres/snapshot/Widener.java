@@ -114,7 +114,7 @@ final class Widener {
       if (polls % POLLS_A_NOTICE == 0) {
         announce(connection, copy, needs);
       }
-      Thread.sleep(POLL.toMillis());
+      lake.clock().sleep(POLL);
     }
   }
 

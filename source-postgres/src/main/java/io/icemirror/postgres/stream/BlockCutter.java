@@ -2,6 +2,7 @@ package io.icemirror.postgres.stream;
 
 import io.icemirror.core.commit.BlockHeader;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.postgres.rows.RelationLayout;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -27,6 +28,7 @@ final class BlockCutter {
   private static final int FRAME = Integer.BYTES + Long.BYTES;
 
   private final long epoch;
+  private final Clock clock;
   private final Outlet outlet;
   private final LargeRowWriter largeRows;
   private final Set<Route> routes = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -47,7 +49,8 @@ final class BlockCutter {
   private int start = -1;
   private boolean fragmented;
 
-  BlockCutter(long epoch, long startLsn, Outlet outlet, LargeRowWriter largeRows) {
+  BlockCutter(long epoch, long startLsn, Clock clock, Outlet outlet, LargeRowWriter largeRows) {
+    this.clock = clock;
     this.largeRows = largeRows;
     this.epoch = epoch;
     this.endLsn = startLsn;
@@ -179,7 +182,7 @@ final class BlockCutter {
     long eventTime =
         holdsCommits
             ? commitTime
-            : begin == null ? System.currentTimeMillis() : Messages.commitTimeOfBegin(begin);
+            : begin == null ? clock.millis() : Messages.commitTimeOfBegin(begin);
     buffer.flip().position(length);
     if (!buffer.hasRemaining()) {
       routes.clear();

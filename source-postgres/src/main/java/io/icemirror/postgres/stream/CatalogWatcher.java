@@ -57,7 +57,7 @@ final class CatalogWatcher {
   private final CatalogSession session;
   private final CatalogSession guardSession;
   private final CatalogSession probeSession;
-  private final RefusalRetries probations;
+  private final RefusalRetries retries;
   private final Loop loop;
   private final List<Loop> loops;
   private final Backoff lockBackoff = new Backoff(WITH_TRIGGERS);
@@ -76,19 +76,19 @@ final class CatalogWatcher {
       Sessions sessions,
       Lake lake,
       Monitor monitor,
-      SlotTakeover.Granted claim) {
+      SlotTakeover.Granted granted) {
     StatusBoard board = lake.status();
     this.settings = settings;
     this.monitor = monitor;
     this.sessions = sessions;
-    installation = claim.installation();
-    currency = claim.currency();
-    known = claim.tracker().tables();
-    spellings = new SpellingWatcher(settings.names(), sessions, lake, claim.audit());
+    installation = granted.installation();
+    currency = granted.currency();
+    known = granted.tracker().tables();
+    spellings = new SpellingWatcher(settings.names(), sessions, lake, granted.audit());
     session = new CatalogSession(sessions, "catalog");
     guardSession = new CatalogSession(sessions, "identities");
     probeSession = new CatalogSession(sessions, "probe");
-    probations = new RefusalRetries(settings, onProbation());
+    retries = new RefusalRetries(settings, lake.clock(), awaitingProbe());
     loop = new Loop("catalog watcher", WITH_TRIGGERS, () -> board, this::round);
     loops =
         List.of(
@@ -161,9 +161,9 @@ final class CatalogWatcher {
 
   private Duration probe() {
     try {
-      for (Tracked table : probations.due(onProbation())) {
+      for (Tracked table : retries.due(awaitingProbe())) {
         PostgresConnector.allowSilence(probeSession.get());
-        probations.probe(probeSession.get(), table);
+        retries.probe(probeSession.get(), table);
       }
       return WITHOUT_TRIGGERS;
     } catch (SQLException e) {
@@ -173,10 +173,10 @@ final class CatalogWatcher {
     }
   }
 
-  private List<Tracked> onProbation() {
+  private List<Tracked> awaitingProbe() {
     return known.stream()
         .map(Known::table)
-        .filter(table -> !table.mirrored() && table.origin().probation())
+        .filter(table -> !table.mirrored() && table.origin().awaitsProbe())
         .toList();
   }
 
@@ -208,14 +208,14 @@ final class CatalogWatcher {
     String fingerprint = catalog.fingerprint();
     if (wanted || !fingerprint.equals(settledFingerprint)) {
       settledFingerprint = "";
-      CatalogComparison survey = survey(connection, tables);
-      if (survey == null || survey.busy()) {
+      CatalogComparison comparison = compare(connection, tables);
+      if (comparison == null || comparison.busy()) {
         lockFailures++;
         return false;
       }
       lockFailures = 0;
       // What was announced may cross a later change in the stream, so look again until all agrees.
-      settledFingerprint = survey.agreed() ? fingerprint : "";
+      settledFingerprint = comparison.agreed() ? fingerprint : "";
     }
     spellings.follow(connection, known, due);
     due.forEach(markers::remove);
@@ -244,8 +244,8 @@ final class CatalogWatcher {
       Tracked table = each.table();
       boolean back =
           !table.mirrored()
-              && table.origin().probation()
-              && probations.probeQuickly(connection, table);
+              && table.origin().awaitsProbe()
+              && retries.probeQuickly(connection, table);
       result.add(back ? new Known(table, null, each.sawDrop()) : each);
     }
     return result;
@@ -255,7 +255,7 @@ final class CatalogWatcher {
    * Mends what the job may, and announces all differences. Returns null if the stream must start
    * anew.
    */
-  private @Nullable CatalogComparison survey(Connection connection, List<Known> tables)
+  private @Nullable CatalogComparison compare(Connection connection, List<Known> tables)
       throws SQLException {
     Installer installer = new Installer(connection, settings.names(), settings.source());
     if (!SlotTakeover.Installation.of(installer).equals(installation)) {
@@ -283,7 +283,7 @@ final class CatalogWatcher {
         lockFailures % (SHORT_LOCKS_IN_A_ROW + 1) == SHORT_LOCKS_IN_A_ROW
             ? LONG_LOCK
             : CatalogComparison.SHORT_LOCK;
-    CatalogComparison survey =
+    CatalogComparison comparison =
         new CatalogComparison(
             connection,
             settings,
@@ -291,10 +291,10 @@ final class CatalogWatcher {
             mayMend
                 ? Publication.update(connection, settings.names(), triggers, lockTimeout)
                 : Publication.Outcome.NOTHING);
-    survey.announceDifferences(tables);
-    warnings.addAll(survey.warnings());
+    comparison.announceDifferences(tables);
+    warnings.addAll(comparison.warnings());
     monitor.warn(warnings);
-    return survey;
+    return comparison;
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.runtime.Faults;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -21,14 +22,17 @@ final class Confirmer {
   private static final int PAUSE_PER_ADVANCE = 20;
 
   private final ReplicationChannel channel;
+  private final Clock clock;
   private final Monitor monitor;
   private long confirmed;
   private long pauseNanos = SHORTEST_PAUSE_NANOS;
 
   /** When the slot last moved, or had no need to. */
-  private long settledAt = System.nanoTime();
+  private long settledAt;
 
-  Confirmer(ReplicationChannel channel, Monitor monitor) {
+  Confirmer(ReplicationChannel channel, Monitor monitor, Clock clock) {
+    this.settledAt = clock.nanos();
+    this.clock = clock;
     this.channel = channel;
     this.monitor = monitor;
   }
@@ -37,7 +41,7 @@ final class Confirmer {
   boolean report() throws SQLException {
     long durable = monitor.durableLsn();
     if (durable <= confirmed) {
-      settledAt = System.nanoTime();
+      settledAt = clock.nanos();
       return false;
     }
     long lsn = Math.min(durable, monitor.reportableLsn());
@@ -48,13 +52,13 @@ final class Confirmer {
     channel.report(lsn, lsn, false);
     Faults.reach(Faults.Point.AFTER_CONFIRM);
     confirmed = lsn;
-    settledAt = System.nanoTime();
+    settledAt = clock.nanos();
     return true;
   }
 
   /** Advances the slot if reports have not for a while. Call it between transactions. */
   void advanceIfDue(long streamLsn) throws SQLException, InterruptedException {
-    long began = System.nanoTime();
+    long began = clock.nanos();
     long durable = monitor.durableLsn();
     if (durable <= confirmed || began - settledAt < pauseNanos) {
       return;
@@ -65,7 +69,7 @@ final class Confirmer {
     } catch (MirrorException e) {
       LOG.warn("The slot keeps its WAL for now. {}", e.getMessage());
     }
-    settledAt = System.nanoTime();
+    settledAt = clock.nanos();
     pauseNanos = Math.max(SHORTEST_PAUSE_NANOS, PAUSE_PER_ADVANCE * (settledAt - began));
   }
 }

@@ -1,5 +1,6 @@
 package io.icemirror.postgres.stream;
 
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.postgres.expression.PostgresEvaluator;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * route ends that. The cutter meanwhile stays inside the first row's transaction, so it reports no
  * position that a queued row lies before.
  */
-final class EvaluationQueue implements AutoCloseable {
+final class EvaluationQueue {
   /** A queued message; {@code row} is null unless it needs evaluation. */
   private record Entry(byte[] message, @Nullable PendingRow row) {}
 
@@ -27,8 +28,9 @@ final class EvaluationQueue implements AutoCloseable {
   private final MessageDispatcher dispatcher;
   private final BlockCutter cutter;
   private final PostgresEvaluator evaluator;
+  private final Clock clock;
   private final FailingEvaluations failures;
-  private final SideThread thread;
+  private final SideWork sideWork;
   private final Queue<Entry> entries = new ArrayDeque<>();
   private final Map<Route, RouteBatch> batches = new IdentityHashMap<>();
   private long bytes;
@@ -42,12 +44,14 @@ final class EvaluationQueue implements AutoCloseable {
       BlockCutter cutter,
       PostgresEvaluator evaluator,
       FailingEvaluations failures,
+      Clock clock,
       KeepAlive keepAlive) {
+    this.clock = clock;
     this.failures = failures;
     this.dispatcher = dispatcher;
     this.cutter = cutter;
     this.evaluator = evaluator;
-    this.thread = new SideThread("icemirror-expressions", "evaluate an expression", keepAlive);
+    this.sideWork = new SideWork("evaluate an expression", keepAlive);
   }
 
   void accept(byte[] message) throws SQLException, InterruptedException {
@@ -112,7 +116,7 @@ final class EvaluationQueue implements AutoCloseable {
 
   private void enqueue(Entry entry) throws SQLException, InterruptedException {
     if (entries.isEmpty()) {
-      firstQueuedAt = System.currentTimeMillis();
+      firstQueuedAt = clock.millis();
     }
     entries.add(entry);
     bytes += entry.message().length;
@@ -137,7 +141,7 @@ final class EvaluationQueue implements AutoCloseable {
 
   /** Hands on what has waited long enough for more rows to join it. */
   void drainIfDue() throws SQLException, InterruptedException {
-    if (System.currentTimeMillis() - firstQueuedAt >= LONGEST_WAIT_MILLIS) {
+    if (clock.millis() - firstQueuedAt >= LONGEST_WAIT_MILLIS) {
       drain();
     }
   }
@@ -174,7 +178,7 @@ final class EvaluationQueue implements AutoCloseable {
     }
     while (!row.isSettled()) {
       RouteBatch batch = Objects.requireNonNull(batches.get(row.route));
-      thread.await(
+      sideWork.await(
           () -> {
             batch.evaluateSome();
             return true;
@@ -196,10 +200,5 @@ final class EvaluationQueue implements AutoCloseable {
     } catch (RowRewriter.UnreadableException e) {
       dispatcher.giveUp(route, Objects.requireNonNull(e.getMessage()));
     }
-  }
-
-  @Override
-  public void close() {
-    thread.finish(() -> {});
   }
 }

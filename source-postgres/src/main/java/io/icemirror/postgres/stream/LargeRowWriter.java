@@ -13,19 +13,19 @@ import java.util.List;
  */
 final class LargeRowWriter implements AutoCloseable {
   private final ChangeWriter writer;
-  private final SideThread thread;
+  private final SideWork sideWork;
   private boolean holdsRows;
 
   LargeRowWriter(ChangeWriter writer, KeepAlive keepAlive) {
     this.writer = writer;
-    this.thread = new SideThread("icemirror-large-rows", "write a large row", keepAlive);
+    this.sideWork = new SideWork("write a large row", keepAlive);
   }
 
   /** See {@link ChangeWriter#writeLarge}. */
   void write(RelationLayout layout, byte[] data, List<byte[]> outside)
       throws SQLException, InterruptedException {
     holdsRows = true;
-    thread.await(
+    sideWork.await(
         () -> {
           writer.writeLarge(layout, data, outside);
           return true;
@@ -42,12 +42,12 @@ final class LargeRowWriter implements AutoCloseable {
       return List.of();
     }
     holdsRows = false;
-    return thread.await(writer::flush);
+    return sideWork.await(writer::flush);
   }
 
   /** Deletes unfinished files, once the write that may be under way has ended. */
   @Override
   public void close() {
-    thread.finish(writer::close);
+    sideWork.finish(writer::close);
   }
 }

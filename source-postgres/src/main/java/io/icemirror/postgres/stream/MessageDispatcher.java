@@ -304,9 +304,9 @@ final class MessageDispatcher {
       notice.dropped().forEach(relations::remove);
       placeOperations();
     } else if (marker.checked()) {
-      cutter.mark(new Operation.Marked(marker.id(), marker.apply()));
+      cutter.mark(new Operation.Marked(marker.id(), false));
     } else {
-      watcher.lookThenSend(new Notice.Marker(marker.id(), marker.apply(), true));
+      watcher.lookThenSend(new Notice.Marker(marker.id(), true));
     }
   }
 

@@ -65,7 +65,7 @@ final class Monitor {
     this.lake = lake;
     this.evaluations = new FailingEvaluations(lake.clock());
     this.selection = TableSelection.of(settings.source());
-    this.sampler = new SourceSampler(settings.names(), sessions);
+    this.sampler = new SourceSampler(settings.names(), sessions, lake.clock());
     this.sampling = new Loop("source sampler", LONGEST_PAUSE, lake::status, sampler::round);
     this.following = new Loop("monitor", LONGEST_PAUSE, lake::status, this::follow);
   }
@@ -161,8 +161,7 @@ final class Monitor {
       marks = marks.thinned(Lag.worstPosition(state, read(ApplyStatus.PART, ApplyStatus.class)));
     }
     watermarks = marks;
-    caughtUp =
-        allLogged && System.currentTimeMillis() - marks.newest().orElse(0) <= CAUGHT_UP_MILLIS;
+    caughtUp = allLogged && lake.clock().millis() - marks.newest().orElse(0) <= CAUGHT_UP_MILLIS;
   }
 
   /** What an earlier job proved stays true, and dates what the target has lacked since then. */
@@ -186,7 +185,7 @@ final class Monitor {
 
   /** Writes the status when it has changed, and otherwise now and then as a sign of life. */
   synchronized void report(LogState state, boolean streaming) {
-    long now = System.currentTimeMillis();
+    long now = lake.clock().millis();
     List<String> warnings =
         Stream.of(catalogWarnings, ruleWarnings, evaluations.warnings(state))
             .flatMap(List::stream)

@@ -2,6 +2,7 @@ package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.model.TargetLimits;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.postgres.catalog.Queries;
@@ -50,6 +51,7 @@ final class RefusalRetries {
 
   private final InstalledNames names;
   private final SourceConfig config;
+  private final Clock clock;
   private final TargetLimits limits;
   private final Map<TableName, Schedule> schedules = new ConcurrentHashMap<>();
 
@@ -57,19 +59,19 @@ final class RefusalRetries {
    * {@code refused} are those of an earlier job, which may have had less memory; they are due at
    * once.
    */
-  RefusalRetries(StreamSettings settings, List<Tracked> refused) {
+  RefusalRetries(StreamSettings settings, Clock clock, List<Tracked> refused) {
+    this.clock = clock;
     this.names = settings.names();
     this.config = settings.source();
     this.limits = settings.limits();
     refused.forEach(
         table ->
-            schedules.put(
-                table.shape().source(), new Schedule(FIRST_PAUSE, System.nanoTime(), true)));
+            schedules.put(table.shape().source(), new Schedule(FIRST_PAUSE, clock.nanos(), true)));
   }
 
   /** Returns those of the refused tables whose pause is over. */
   List<Tracked> due(List<Tracked> refused) {
-    long now = System.nanoTime();
+    long now = clock.nanos();
     schedules
         .values()
         .removeIf(old -> !old.waiting() && now - old.dueNanos() > LONGEST_PAUSE.toNanos());
@@ -93,13 +95,13 @@ final class RefusalRetries {
 
   /** Probes a table for as long as that takes, and readmits it if nothing is found. */
   void probe(Connection connection, Tracked table) throws SQLException {
-    long began = System.nanoTime();
+    long began = clock.nanos();
     boolean readmitted =
         readmit(
             connection,
             table,
             Filters.of(config, table.origin()).hidesRows() ? FILTERED_PROBE : Duration.ZERO);
-    long now = System.nanoTime();
+    long now = clock.nanos();
     schedules.compute(
         table.shape().source(),
         (name, old) -> {

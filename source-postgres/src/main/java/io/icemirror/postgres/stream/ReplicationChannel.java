@@ -1,6 +1,7 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -42,13 +44,14 @@ final class ReplicationChannel {
   /** The lock by which {@link SlotTakeover} keeps other jobs away from the slot. */
   private static final String LOCK = "(hashtext('@schema@'), 0)";
 
-  private static final long SLOT_POLL_MILLIS = 10;
+  private static final Duration SLOT_POLL = Duration.ofMillis(10);
   private static final int POLLS_BEFORE_TERMINATING = 100;
   private static final int POLLS_BEFORE_GIVING_UP = 3_000;
 
   /** A connection, and the layers beneath it. */
   private record Link(Connection connection, @Nullable ReadAheadSocket socket, CopyStream data) {}
 
+  private final Clock clock;
   private final Sessions sessions;
   private @Nullable InstalledNames names;
   private Link link;
@@ -60,7 +63,8 @@ final class ReplicationChannel {
   private long budget;
   private boolean mayPause;
 
-  ReplicationChannel(Sessions sessions) throws SQLException {
+  ReplicationChannel(Sessions sessions, Clock clock) throws SQLException {
+    this.clock = clock;
     this.sessions = sessions;
     this.link = connect(sessions);
   }
@@ -170,7 +174,7 @@ final class ReplicationChannel {
       } else if (polls == POLLS_BEFORE_TERMINATING) {
         Queries.text(connection(), "SELECT pg_terminate_backend(?)", former);
       }
-      Thread.sleep(SLOT_POLL_MILLIS);
+      clock.sleep(SLOT_POLL);
     }
     return false;
   }
@@ -274,7 +278,7 @@ final class ReplicationChannel {
             .putLong(received)
             .putLong(confirmed)
             .putLong(confirmed)
-            .putLong((System.currentTimeMillis() - Messages.EPOCH_MILLIS) * 1000)
+            .putLong((clock.millis() - Messages.EPOCH_MILLIS) * 1000)
             .put((byte) (wantReply ? 1 : 0))
             .array();
     CopyDual open = Objects.requireNonNull(stream);

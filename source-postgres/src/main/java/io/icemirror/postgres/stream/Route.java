@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Where the rows of a relation go, as long as neither it nor its table's description changes.
  *
  * @param relation with the generated columns that its rows are given, after the others
- * @param recipe what Postgres must evaluate for each row; null if nothing
+ * @param evaluationPlan what Postgres must evaluate for each row; null if nothing
  * @param identifiesRows whether its updates and deletes say enough to find the row in the target
  */
 record Route(

@@ -1,6 +1,7 @@
 package io.icemirror.postgres.stream;
 
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Clock;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
@@ -42,6 +43,7 @@ final class SourceSampler {
       long time, long lsn, long serverTime, long pageBytes, boolean countsUsAsStandby) {}
 
   private final InstalledNames names;
+  private final Clock clock;
   private final Sessions sessions;
 
   // Guarded by this.
@@ -55,7 +57,8 @@ final class SourceSampler {
   private @Nullable Connection connection;
   private long slotSeenAt;
 
-  SourceSampler(InstalledNames names, Sessions sessions) {
+  SourceSampler(InstalledNames names, Sessions sessions, Clock clock) {
+    this.clock = clock;
     this.names = names;
     this.sessions = sessions;
   }
@@ -119,7 +122,7 @@ final class SourceSampler {
 
   private void sample() throws SQLException {
     Connection open = connection();
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     Sample sample =
         Queries.first(
                 open,
@@ -149,7 +152,7 @@ final class SourceSampler {
   }
 
   private void lookAtSlot() throws SQLException {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     if (now - slotSeenAt >= SLOT_INTERVAL.toMillis()) {
       slotSeenAt = now;
       retainedWalBytes = Slot.find(connection(), names).map(Slot::retainedBytes).orElse(0L);

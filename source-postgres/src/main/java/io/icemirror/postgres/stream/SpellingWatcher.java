@@ -95,9 +95,9 @@ final class SpellingWatcher {
               .filter(table -> due.isEmpty() && table.awaitsSnapshot())
               .map(TableState::id)
               .collect(Collectors.toSet());
-      long start = System.nanoTime();
+      long start = lake.clock().nanos();
       audit.run(connection, now.tables(), copying::contains, now.sawDrop(), !due.isEmpty());
-      Duration rest = Duration.ofNanos(System.nanoTime() - start).multipliedBy(REST_PER_WORK);
+      Duration rest = lake.clock().since(start).multipliedBy(REST_PER_WORK);
       send(connection, due);
       due.forEach(markers::remove);
       return Collections.min(List.of(LONGEST_REST, INTERVAL.plus(rest)));

@@ -21,7 +21,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,21 +35,23 @@ public final class StreamReader implements AutoCloseable {
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
 
   /** Lets messages pile up in the socket; see {@link ReplicationChannel}. */
-  private static final long READ_PAUSE_NANOS = 20_000_000;
+  private static final Duration READ_PAUSE = Duration.ofMillis(20);
 
-  private static final long FULL_PAUSE_NANOS = 5_000_000;
+  private static final Duration FULL_PAUSE = Duration.ofMillis(5);
   private static final long FLUSH_MILLIS = 40;
   private static final long REPORT_MILLIS = 1_000;
   private static final int MESSAGES_BETWEEN_CHORES = 512;
 
   private final StreamSettings settings;
+  private final Clock clock;
   private final BlockSink sink;
   private final Sessions sessions;
   private final List<Loop> helpers = new ArrayList<>();
   private volatile @Nullable Monitor monitor;
   private volatile boolean closed;
 
-  public StreamReader(StreamSettings settings, BlockSink sink) {
+  public StreamReader(StreamSettings settings, Clock clock, BlockSink sink) {
+    this.clock = clock;
     this.settings = settings;
     this.sink = sink;
     this.sessions = new Sessions(new PostgresConnector(settings.mirror(), settings.source()));
@@ -58,12 +59,12 @@ public final class StreamReader implements AutoCloseable {
 
   /** Returns only by an exception. To stop it, close the reader and interrupt the thread. */
   public void run() throws InterruptedException {
-    try (Lake lake = Lake.create(settings.mirror(), settings.log())) {
+    try (Lake lake = Lake.create(settings.mirror(), settings.log(), clock)) {
       Monitor watching = new Monitor(settings, lake, sessions);
       monitor = watching;
       try {
         watching.loops().forEach(this::startHelper);
-        try (Reading reading = new Reading(claim(lake, watching), lake, watching)) {
+        try (Reading reading = new Reading(takeOver(lake, watching), lake, watching)) {
           reading.run();
         }
       } catch (SQLException | IOException | RuntimeException | OutOfMemoryError e) {
@@ -85,7 +86,7 @@ public final class StreamReader implements AutoCloseable {
     sessions.close();
   }
 
-  private SlotTakeover.Granted claim(Lake lake, Monitor watching) throws InterruptedException {
+  private SlotTakeover.Granted takeOver(Lake lake, Monitor watching) throws InterruptedException {
     Backoff backoff = new Backoff(LONGEST_PAUSE);
     while (true) {
       Connection connection = null;
@@ -94,7 +95,7 @@ public final class StreamReader implements AutoCloseable {
         Fence.check(lake.metaLog().refresh(), settings.run());
         connection = sessions.open("setup");
         Queries.execute(connection, "SET jit = off");
-        channel = new ReplicationChannel(sessions);
+        channel = new ReplicationChannel(sessions, clock);
         return new SlotTakeover(settings, lake, connection, channel, watching).take();
       } catch (SQLException | MirrorException | LogMovedException e) {
         Sessions.abort(channel == null ? null : channel.connection());
@@ -107,7 +108,7 @@ public final class StreamReader implements AutoCloseable {
       } finally {
         Sessions.end(connection);
       }
-      backoff.pause(Clock.SYSTEM);
+      backoff.pause(clock);
     }
   }
 
@@ -170,29 +171,31 @@ public final class StreamReader implements AutoCloseable {
     private final long silenceMillis;
     private long received;
     private int sender;
-    private long heardAt = System.currentTimeMillis();
+    private long heardAt = clock.millis();
     private long flushedAt;
     private long reportedAt;
 
-    Reading(SlotTakeover.Granted claim, Lake lake, Monitor watching) throws SQLException {
-      this.channel = claim.channel();
+    Reading(SlotTakeover.Granted granted, Lake lake, Monitor watching) throws SQLException {
+      this.channel = granted.channel();
       this.watching = watching;
-      watcher = new CatalogWatcher(settings, sessions, lake, watching, claim);
-      epoch = claim.state().epoch();
+      watcher = new CatalogWatcher(settings, sessions, lake, watching, granted);
+      epoch = granted.state().epoch();
       largeRows =
           new LargeRowWriter(new ChangeWriter(lake, epoch, settings.codecs()), this::keepAlive);
-      cutter = new BlockCutter(epoch, claim.state().endLsn(), this::emit, largeRows);
+      cutter = new BlockCutter(epoch, granted.state().endLsn(), clock, this::emit, largeRows);
       MessageDispatcher dispatcher =
-          new MessageDispatcher(settings, sessions, claim.tracker(), cutter, watcher);
+          new MessageDispatcher(settings, sessions, granted.tracker(), cutter, watcher);
       queue =
           new EvaluationQueue(
               dispatcher,
               cutter,
-              new PostgresEvaluator(sessions, settings.names(), RowLimit.GROWING_VALUE_BYTES),
+              new PostgresEvaluator(
+                  sessions, settings.names(), clock, RowLimit.GROWING_VALUE_BYTES),
               watching.evaluations(),
+              clock,
               this::keepAlive);
       intake = new MessageIntake(channel, dispatcher, queue, cutter, this::keepAlive);
-      confirmer = new Confirmer(channel, watching);
+      confirmer = new Confirmer(channel, watching, clock);
       int timeout = channel.connection().getNetworkTimeout();
       silenceMillis = timeout == 0 ? Long.MAX_VALUE : timeout;
       noteSender();
@@ -202,7 +205,7 @@ public final class StreamReader implements AutoCloseable {
     void run() throws SQLException, IOException, InterruptedException {
       while (true) {
         int count = readSome();
-        long now = System.currentTimeMillis();
+        long now = clock.millis();
         heardAt = count > 0 ? now : heardAt;
         if (!queue.inTransaction()) {
           queue.drainIfDue();
@@ -215,7 +218,7 @@ public final class StreamReader implements AutoCloseable {
         noteSender();
         keepInTouch();
         if (count < MESSAGES_BETWEEN_CHORES) {
-          LockSupport.parkNanos(READ_PAUSE_NANOS);
+          clock.sleep(READ_PAUSE);
         }
       }
     }
@@ -253,20 +256,20 @@ public final class StreamReader implements AutoCloseable {
     private void emit(byte[] block, long eventTime) throws SQLException, InterruptedException {
       while (!sink.offer(block, eventTime)) {
         keepAlive();
-        LockSupport.parkNanos(FULL_PAUSE_NANOS);
+        clock.sleep(FULL_PAUSE);
       }
     }
 
     /** Keeps in touch while we are the ones who do not read, so that silence is not Postgres's. */
     private void keepAlive() throws SQLException, InterruptedException {
-      heardAt = System.currentTimeMillis();
+      heardAt = clock.millis();
       keepInTouch();
     }
 
     private void noteSender() throws SQLException {
       if (sender != channel.serverProcess()) {
         sender = channel.serverProcess();
-        heardAt = System.currentTimeMillis();
+        heardAt = clock.millis();
         watching.streaming(epoch, sender);
       }
     }
@@ -281,7 +284,7 @@ public final class StreamReader implements AutoCloseable {
       if (confirmer.report()) {
         reportedAt = 0;
       }
-      long now = System.currentTimeMillis();
+      long now = clock.millis();
       if (now - reportedAt >= REPORT_MILLIS) {
         long silence = now - Math.max(heardAt, watching.senderWorkedAt());
         if (silence > silenceMillis) {
@@ -295,7 +298,7 @@ public final class StreamReader implements AutoCloseable {
 
     @Override
     public void close() {
-      queue.close();
+
       largeRows.close();
     }
   }

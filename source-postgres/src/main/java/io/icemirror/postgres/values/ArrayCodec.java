@@ -14,7 +14,7 @@ final class ArrayCodec implements Codec {
   private final Codec element;
   private final char delimiter;
 
-  private final Scratch scratch = new Scratch();
+  private final CodecBuffer buffer = new CodecBuffer();
 
   ArrayCodec(Codec element, char delimiter) {
     this.element = element;
@@ -67,7 +67,7 @@ final class ArrayCodec implements Codec {
   }
 
   private boolean putQuoted(byte[] data, int from, int to, Cells cells) {
-    byte[] plain = scratch.atLeast(to - from);
+    byte[] plain = buffer.atLeast(to - from);
     int length = 0;
     int i = from;
     while (i < to) {

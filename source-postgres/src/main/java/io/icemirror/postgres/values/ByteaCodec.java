@@ -7,7 +7,7 @@ import java.util.HexFormat;
 final class ByteaCodec implements Codec.Binary {
   private static final int PREFIX = 2;
 
-  private final Scratch scratch = new Scratch();
+  private final CodecBuffer buffer = new CodecBuffer();
 
   @Override
   public boolean putText(byte[] data, int from, int to, Cells cells) {
@@ -17,7 +17,7 @@ final class ByteaCodec implements Codec.Binary {
     if (!hex) {
       return Codecs.putUnfit(cells);
     }
-    byte[] bytes = scratch.atLeast(length);
+    byte[] bytes = buffer.atLeast(length);
     try {
       for (int i = 0; i < length; i++) {
         int at = from + PREFIX + 2 * i;

@@ -6,23 +6,25 @@ import io.icemirror.core.control.Request;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
+import io.icemirror.core.runtime.Deadline;
 import io.icemirror.postgres.PostgresAdmin;
 import io.icemirror.postgres.config.SourceConfig;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 /** Waits, from inside the job that holds the slot, until the target has caught up with Postgres. */
 record JobCatchUp(Lake lake, SourceConfig source, Duration patience)
     implements Verification.CatchUp {
-  private static final long MARKER_MILLIS = 10_000;
+  private static final Duration MARKER_INTERVAL = Duration.ofSeconds(10);
 
   @Override
   public void await() throws InterruptedException {
-    long deadline = System.currentTimeMillis() + patience.toMillis();
+    Deadline deadline = lake.clock().after(patience);
     // The job logs a request before it acknowledges it, so these come before the marker.
     List<String> asked = Goal.pendingResnapshots(lake.requests());
     until(
@@ -43,16 +45,16 @@ record JobCatchUp(Lake lake, SourceConfig source, Duration patience)
   /**
    * A marker is lost if the job has yet to replace its slot, so it is sent until the log has it.
    */
-  private long awaitMarker(long deadline) throws InterruptedException {
+  private long awaitMarker(Deadline deadline) throws InterruptedException {
     String marker = UUID.randomUUID().toString();
-    AtomicLong nextAt = new AtomicLong();
+    AtomicReference<Deadline> next = new AtomicReference<>(lake.clock().after(Duration.ZERO));
     try (PostgresAdmin admin = new PostgresAdmin(log().mirror(), source)) {
       return until(
           deadline,
           () -> {
-            if (System.currentTimeMillis() >= nextAt.get()) {
-              admin.sendMarker(marker, false);
-              nextAt.set(System.currentTimeMillis() + MARKER_MILLIS);
+            if (Objects.requireNonNull(next.get()).passed()) {
+              admin.sendMarker(marker);
+              next.set(lake.clock().after(MARKER_INTERVAL));
             }
             return Optional.ofNullable(log().markers().get(marker));
           });
@@ -63,19 +65,20 @@ record JobCatchUp(Lake lake, SourceConfig source, Duration patience)
     return lake.metaLog().refresh();
   }
 
-  private <T> T until(long deadline, Supplier<Optional<T>> attempt) throws InterruptedException {
+  private <T> T until(Deadline deadline, Supplier<Optional<T>> attempt)
+      throws InterruptedException {
     while (true) {
       Optional<T> result = attempt.get();
       if (result.isPresent()) {
         return result.get();
       }
-      if (System.currentTimeMillis() > deadline) {
+      if (deadline.passed()) {
         throw new MirrorException(
             MirrorException.Kind.PASSING,
             "The target did not catch up with Postgres within %d minutes."
                 .formatted(patience.toMinutes()));
       }
-      Thread.sleep(lake.config().pollInterval().toMillis());
+      lake.clock().sleep(lake.config().pollInterval());
     }
   }
 }

@@ -2,6 +2,9 @@ package io.icemirror.postgres.verify;
 
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.TableName;
+import io.icemirror.core.runtime.Clock;
+import io.icemirror.core.runtime.FailureBoard;
+import io.icemirror.core.runtime.Loop;
 import io.icemirror.postgres.catalog.InstalledNames;
 import io.icemirror.postgres.catalog.Queries;
 import io.icemirror.postgres.catalog.Sessions;
@@ -14,19 +17,24 @@ import io.icemirror.postgres.expression.UnusableExpressionException;
 import io.icemirror.postgres.snapshot.ExportedSnapshot;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The source at one LSN, for comparing. It holds a table's lock only while it reads that table. */
 public final class SourceSnapshot implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(SourceSnapshot.class);
-  private static final long WATCH_MILLIS = 500;
+  private static final Duration WATCH_INTERVAL = Duration.ofMillis(500);
+
+  /** A failure of the watch fails the comparison, and so reaches whoever asked for that. */
+  private static final FailureBoard UNLISTED =
+      new FailureBoard() {
+        @Override
+        public void writeFailure(String loop, String error) {}
+
+        @Override
+        public void clearFailure(String loop) {}
+      };
 
   // An ALTER that waits for our lock would hold up every later query of the application. CREATE
   // INDEX CONCURRENTLY waits for the whole transaction, which a cancel would not end.
@@ -44,14 +52,17 @@ public final class SourceSnapshot implements AutoCloseable {
   private final Thread owner = Thread.currentThread();
   private final Sessions sessions;
   private final ExportedSnapshot snapshot;
-  private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor();
+  private final Loop watch;
 
   /** The connections that are inside the snapshot, by the ids of their server processes. */
   private final Map<Integer, Connection> readers = new ConcurrentHashMap<>();
 
   private volatile boolean ended;
 
-  private SourceSnapshot(Sessions sessions, ExportedSnapshot snapshot) {
+  private SourceSnapshot(Sessions sessions, ExportedSnapshot snapshot, Connection lookout) {
+    this.watch =
+        new Loop(
+            "lock watch of the comparison", WATCH_INTERVAL, () -> UNLISTED, () -> giveWay(lookout));
     this.sessions = sessions;
     this.snapshot = snapshot;
   }
@@ -61,16 +72,19 @@ public final class SourceSnapshot implements AutoCloseable {
    *
    * @param waiting told what it is waiting for
    */
-  public static SourceSnapshot take(String mirror, SourceConfig config, Consumer<String> waiting)
+  public static SourceSnapshot take(
+      String mirror, SourceConfig config, Clock clock, Consumer<String> waiting)
       throws InterruptedException {
     Sessions sessions = new Sessions(new PostgresConnector(mirror, config));
     boolean watched = false;
     try {
       SourceSnapshot taken =
           new SourceSnapshot(
-              sessions, ExportedSnapshot.take(sessions, new InstalledNames(mirror), waiting));
+              sessions,
+              ExportedSnapshot.take(sessions, new InstalledNames(mirror), clock, waiting),
+              sessions.open("verify"));
       taken.adopt(taken.snapshot.connection());
-      taken.watch(sessions.open("verify"));
+      taken.watch.start();
       watched = true;
       return taken;
     } catch (SQLException e) {
@@ -89,12 +103,7 @@ public final class SourceSnapshot implements AutoCloseable {
         Integer.valueOf(Queries.text(reader, "SELECT pg_backend_pid()").orElseThrow()), reader);
   }
 
-  private void watch(Connection lookout) {
-    watcher.scheduleWithFixedDelay(
-        () -> giveWay(lookout), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
-  }
-
-  private void giveWay(Connection lookout) {
+  private Duration giveWay(Connection lookout) throws SQLException {
     try {
       for (int pid : readers.keySet()) {
         if (owner.isInterrupted()) {
@@ -104,10 +113,11 @@ public final class SourceSnapshot implements AutoCloseable {
           ended = true;
         }
       }
+      return WATCH_INTERVAL;
     } catch (SQLException | RuntimeException | Error e) {
-      LOG.debug("Could not look for sessions that wait", e);
       // With nobody to make it give way, the comparison could hold up the application.
       readers.values().forEach(Sessions::abort);
+      throw e;
     }
   }
 
@@ -194,7 +204,7 @@ public final class SourceSnapshot implements AutoCloseable {
 
   @Override
   public void close() {
-    watcher.shutdownNow();
+    watch.stop();
     snapshot.close();
     sessions.close();
   }

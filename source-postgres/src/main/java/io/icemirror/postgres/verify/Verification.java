@@ -106,7 +106,7 @@ public final class Verification {
     Map<Integer, Verdict> unequal = new TreeMap<>();
     Map<Integer, String> failed = new TreeMap<>();
     try (SourceSnapshot snapshot =
-        SourceSnapshot.take(before.mirror(), source, listener::waiting)) {
+        SourceSnapshot.take(before.mirror(), source, lake.clock(), listener::waiting)) {
       catchUp.await();
       LogState log = lake.metaLog().refresh();
       for (TableState table : log.mirroredTables()) {

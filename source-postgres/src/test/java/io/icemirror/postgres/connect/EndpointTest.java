@@ -69,19 +69,22 @@ class EndpointTest {
   }
 
   @Test
-  void theEnvironmentAndThePasswordFileFillGaps() throws IOException {
-    Files.writeString(
-        folder.resolve("pgpass"), "#a:*:*:*:no\na:7:other:*:no\na:*:shop:app:x\\:y\n*:7:*:*:z\n");
+  void theEnvironmentFillsGaps() {
     Map<String, String> environment =
         Map.of(
-            "PGHOST", "a,b",
-            "PGPORT", "7",
-            "PGUSER", "app",
-            "PGDATABASE", "ignored",
-            "PGPASSFILE", folder.resolve("pgpass").toString());
+            "PGHOST",
+            "a,b",
+            "PGPORT",
+            "7",
+            "PGUSER",
+            "app",
+            "PGDATABASE",
+            "ignored",
+            "PGPASSWORD",
+            "x");
     List<Endpoint> endpoints = read("postgresql:///shop", environment);
     assertThat(endpoints).hasToString("[app@a:7/shop, app@b:7/shop]");
-    assertThat(endpoints).map(each -> each.options().get("password")).containsExactly("x:y", "z");
+    assertThat(endpoints).map(each -> each.options().get("password")).containsExactly("x", "x");
   }
 
   @ParameterizedTest

@@ -83,6 +83,28 @@ class PostgresConnectorTest {
   }
 
   @Test
+  void aPasswordFileIsReadAtEachConnect() throws Exception {
+    TestDatabase database = TestPostgres.shared().database("postgres");
+    database.execute("CREATE ROLE listed LOGIN");
+    String url = database.url("listed", "");
+    Path file = folder.resolve("pgpass");
+    // The driver takes this in the place of PGPASSFILE, which a test cannot set.
+    System.setProperty("org.postgresql.pgpassfile", file.toString());
+    try {
+      for (String password : List.of("first", "se:cond")) {
+        database.execute("ALTER ROLE listed PASSWORD " + Sql.literal(password));
+        Files.writeString(
+            file, "*:*:other:*:no\n*:*:postgres:listed:" + password.replace(":", "\\:") + "\n");
+        assertThat(ask(connector(url), "SELECT current_user")).isEqualTo("listed");
+      }
+      Files.delete(file);
+      assertThat(refusal(url)).hasMessageContaining(".pgpass");
+    } finally {
+      System.clearProperty("org.postgresql.pgpassfile");
+    }
+  }
+
+  @Test
   void aSilentConnectionFailsAsPassing() throws Exception {
     try (TestProxy proxy = new TestProxy(TestPostgres.shared());
         Connection connection =

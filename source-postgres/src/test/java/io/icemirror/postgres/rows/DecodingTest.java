@@ -63,11 +63,11 @@ class DecodingTest {
        ORDER BY id""";
 
   @TempDir static Path folder;
-  private static Capture capture;
+  private static RowCapture capture;
 
   @BeforeAll
   static void start() throws SQLException {
-    capture = new Capture(folder);
+    capture = new RowCapture(folder);
     capture.execute("CREATE TYPE public.mood AS ENUM ('on hold, maybe', 'NULL')");
     capture.execute("CREATE TYPE public.place AS (name text, floor int)");
   }
@@ -78,8 +78,8 @@ class DecodingTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.icemirror.postgres.rows.TypeSample#all")
-  void pinnedColumnsHoldWhatPostgresSays(TypeSample sample) throws Exception {
+  @MethodSource("io.icemirror.postgres.rows.PostgresSample#all")
+  void pinnedColumnsHoldWhatPostgresSays(PostgresSample sample) throws Exception {
     fill(sample);
     List<List<Object>> expected = new ArrayList<>();
     long unfit = 0;
@@ -90,7 +90,7 @@ class DecodingTest {
           Arrays.asList(row.get(0), list, row.get(2), originals.isEmpty() ? null : originals));
       unfit += originals.size();
     }
-    Capture.Table table = capture.describe("sample", TargetLimits.NONE);
+    RowCapture.Table table = capture.describe("sample", TargetLimits.NONE);
     for (List<LogFile> files :
         List.of(capture.copy(table, TargetLimits.NONE), capture.stream(table, TargetLimits.NONE))) {
       List<Record> rows = capture.read(table, files);
@@ -111,13 +111,13 @@ class DecodingTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.icemirror.postgres.rows.TypeSample#all")
-  void columnsThatAreNotPinnedHoldEveryValue(TypeSample sample) throws Exception {
+  @MethodSource("io.icemirror.postgres.rows.PostgresSample#all")
+  void columnsThatAreNotPinnedHoldEveryValue(PostgresSample sample) throws Exception {
     // Iceberg's reader makes a LocalTime of each time, and that has no 24:00.
     for (TargetLimits limits :
         sample.type().equals("time") ? List.of(NARROW) : List.of(TargetLimits.NONE, NARROW)) {
       fill(sample);
-      Capture.Table table = capture.describeExactly("sample", limits);
+      RowCapture.Table table = capture.describeExactly("sample", limits);
       List<List<Object>> copied = cells(table, capture.copy(table, limits));
       assertThat(cells(table, capture.stream(table, limits))).isEqualTo(copied);
       assertThat(copied).allSatisfy(row -> assertThat(row.get(2)).as("_unfit").isNull());
@@ -134,7 +134,7 @@ class DecodingTest {
     }
   }
 
-  private static List<List<Object>> cells(Capture.Table table, List<LogFile> files)
+  private static List<List<Object>> cells(RowCapture.Table table, List<LogFile> files)
       throws IOException {
     return capture.read(table, files).stream()
         .sorted(Comparator.comparing(row -> (Integer) row.getField("id")))
@@ -146,7 +146,7 @@ class DecodingTest {
   }
 
   /** Postgres respells each element, and puts the array together again in its first form. */
-  private static List<String> exactTexts(TypeSample sample, String column) throws SQLException {
+  private static List<String> exactTexts(PostgresSample sample, String column) throws SQLException {
     String type = sample.type();
     String respelled =
         type.startsWith("numeric") || type.equals("money")
@@ -181,10 +181,10 @@ class DecodingTest {
   @CsvSource({"5, -3", "3, 6", "30, -8", "1, 38"})
   void scalesOutsideThePrecisionKeepEveryDigit(int precision, int scale) throws Exception {
     assumeTrue(TestPostgres.shared().majorVersion() >= 15, "Postgres 14 has no such types");
-    pinnedColumnsHoldWhatPostgresSays(TypeSample.numeric(precision, scale));
+    pinnedColumnsHoldWhatPostgresSays(PostgresSample.numeric(precision, scale));
   }
 
-  private static void fill(TypeSample sample) throws SQLException {
+  private static void fill(PostgresSample sample) throws SQLException {
     Random random = new Random(SEED);
     List<String> values = new ArrayList<>();
     values.add("NULL");

@@ -28,11 +28,11 @@ class WritersTest {
   private static final TargetLimits NONE = TargetLimits.NONE;
 
   @TempDir static Path folder;
-  private static Capture capture;
+  private static RowCapture capture;
 
   @BeforeAll
   static void start() throws SQLException {
-    capture = new Capture(folder);
+    capture = new RowCapture(folder);
   }
 
   @AfterAll
@@ -41,7 +41,7 @@ class WritersTest {
   }
 
   /** Shows the named fields of each row, with a long value as its length. */
-  private static List<String> show(Capture.Table table, List<LogFile> files, String names)
+  private static List<String> show(RowCapture.Table table, List<LogFile> files, String names)
       throws IOException {
     return capture.read(table, files).stream()
         .map(
@@ -53,7 +53,7 @@ class WritersTest {
         .toList();
   }
 
-  private static Capture.Table toasted(String name, String identity) throws SQLException {
+  private static RowCapture.Table toasted(String name, String identity) throws SQLException {
     capture.execute(
         """
         CREATE TABLE public.%1$s (id int PRIMARY KEY, hidden text, n int, big text);
@@ -69,7 +69,7 @@ class WritersTest {
 
   @Test
   void wholeOldRowsSupplyUnchangedValues() throws Exception {
-    Capture.Table table = toasted("whole", "FULL");
+    RowCapture.Table table = toasted("whole", "FULL");
     List<LogFile> files = capture.stream(table, NONE);
     assertThat(show(table, files, "_change_type _is_update id n big _unchanged"))
         .containsExactly(
@@ -87,7 +87,7 @@ class WritersTest {
 
   @Test
   void withoutOldRowsADeleteHoldsTheKeyAndUnchangedValuesAreNamed() throws Exception {
-    Capture.Table table = toasted("keyed", "DEFAULT");
+    RowCapture.Table table = toasted("keyed", "DEFAULT");
     List<LogFile> files = capture.stream(table, NONE);
     assertThat(show(table, files, "_change_type id n big _unchanged"))
         .containsExactly(
@@ -110,7 +110,7 @@ class WritersTest {
         ALTER TABLE public.long_key ALTER k SET STORAGE EXTERNAL;
         INSERT INTO public.long_key VALUES (repeat('k', 2500), 1);
         UPDATE public.long_key SET n = 2""");
-    Capture.Table table = capture.describe("long_key", NONE);
+    RowCapture.Table table = capture.describe("long_key", NONE);
     assertThat(show(table, capture.stream(table, NONE), "_change_type k n _unchanged"))
         .containsExactly("I #2500 1 null", "D #2500 null null", "I #2500 2 null");
   }
@@ -124,7 +124,7 @@ class WritersTest {
             .query(
                 "UPDATE public.stamped SET at = now() RETURNING xmin, pg_current_wal_insert_lsn() - '0/0'")
             .get(0);
-    Capture.Table table = capture.describe("stamped", NONE);
+    RowCapture.Table table = capture.describe("stamped", NONE);
     List<LogFile> files = capture.stream(table, NONE);
     List<Record> rows = capture.read(table, files);
     Record updated = rows.get(2);
@@ -150,7 +150,7 @@ class WritersTest {
         CREATE TABLE public.limited (j jsonb);
         INSERT INTO public.limited VALUES ('["\\"%1$s", 1.50]'), ('[%1$s]')"""
             .formatted(long39));
-    Capture.Table table = capture.describe("limited", limits);
+    RowCapture.Table table = capture.describe("limited", limits);
     for (List<LogFile> files :
         List.of(capture.copy(table, limits), capture.stream(table, limits))) {
       assertThat(show(table, files, "j _unfit"))
@@ -167,7 +167,7 @@ class WritersTest {
     TargetLimits limits = new TargetLimits(37, 60, 2, false, false, Set.of(), Set.of());
     capture.execute(
         "CREATE TABLE public.sized (photo bytea); INSERT INTO public.sized VALUES ('ab')");
-    Capture.Table table = capture.describe("sized", limits);
+    RowCapture.Table table = capture.describe("sized", limits);
     assertThat(capture.copy(table, limits)).hasSize(1);
 
     capture.execute("INSERT INTO public.sized VALUES ('abc')");
@@ -179,7 +179,7 @@ class WritersTest {
   @Test
   void tablesMayHaveNoRowsNoColumnsOrTheMostColumns() throws Exception {
     capture.execute("CREATE TABLE public.bare ()");
-    Capture.Table bare = capture.describe("bare", NONE);
+    RowCapture.Table bare = capture.describe("bare", NONE);
     assertThat(capture.copy(bare, NONE)).isEmpty();
     capture.execute("INSERT INTO public.bare SELECT FROM generate_series(1, 2)");
     assertThat(show(bare, capture.copy(bare, NONE), "_change_type")).containsExactly("S", "S");
@@ -190,7 +190,7 @@ class WritersTest {
             .mapToObj(i -> "v" + i + " inet")
             .collect(Collectors.joining(", ", "CREATE TABLE public.wide (", ")")));
     capture.execute("INSERT INTO public.wide (v1600) VALUES ('192.0.2.1')");
-    Capture.Table wide = capture.describe("wide", NONE);
+    RowCapture.Table wide = capture.describe("wide", NONE);
     for (List<LogFile> files : List.of(capture.copy(wide, NONE), capture.stream(wide, NONE))) {
       assertThat(show(wide, files, "v1 v1600")).containsExactly("null 192.0.2.1");
     }
@@ -198,7 +198,7 @@ class WritersTest {
 
   @Test
   void shortOfMemoryItEndsFilesEarlyAndKeepsEachTablesOrder() throws Exception {
-    List<Capture.Table> tables = new ArrayList<>();
+    List<RowCapture.Table> tables = new ArrayList<>();
     for (int i = 0; i < 3; i++) {
       capture.execute("CREATE TABLE public.many" + i + " (n int, pad text)");
       tables.add(capture.describe("many" + i, NONE));
@@ -212,7 +212,7 @@ class WritersTest {
         new ChangeWriter(capture.lake(), 1, new Codecs(NONE, null), 80_000)) {
       capture.stream(tables, writer);
       List<Operation.Changed> changed = writer.flush();
-      for (Capture.Table table : tables) {
+      for (RowCapture.Table table : tables) {
         List<LogFile> files =
             changed.stream()
                 .filter(each -> each.table() == table.layout().table())
@@ -230,7 +230,7 @@ class WritersTest {
   @Test
   void closingDeletesFilesThatWereNotHandedOver() throws Exception {
     capture.execute("CREATE TABLE public.abandoned AS SELECT generate_series(1, 3) AS n");
-    Capture.Table table = capture.describe("abandoned", NONE);
+    RowCapture.Table table = capture.describe("abandoned", NONE);
     Path data = folder.resolve("data/" + table.layout().table());
     try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, new Codecs(NONE, null), 1)) {
       capture.stream(List.of(table), writer);
@@ -241,7 +241,7 @@ class WritersTest {
 
   @Test
   void filesThatEndTogetherKeepTheirOwnRows() throws Exception {
-    List<Capture.Table> tables = filledTables("together", 40);
+    List<RowCapture.Table> tables = filledTables("together", 40);
     try (ChangeWriter writer = new ChangeWriter(capture.lake(), 1, new Codecs(NONE, null))) {
       capture.stream(tables, writer);
       List<Operation.Changed> changed = writer.flush();
@@ -255,7 +255,7 @@ class WritersTest {
 
   @Test
   void ifOneFileCannotEndNoneIsLeft() throws Exception {
-    List<Capture.Table> tables = filledTables("blocked", 4);
+    List<RowCapture.Table> tables = filledTables("blocked", 4);
     List<Path> folders =
         tables.stream().map(table -> folder.resolve("data/" + table.layout().table())).toList();
     Files.createDirectories(folder.resolve("data"));
@@ -269,8 +269,8 @@ class WritersTest {
   }
 
   /** Makes tables, and inserts into each 2,000 numbers that start with its own. */
-  private static List<Capture.Table> filledTables(String prefix, int count) throws Exception {
-    List<Capture.Table> tables = new ArrayList<>();
+  private static List<RowCapture.Table> filledTables(String prefix, int count) throws Exception {
+    List<RowCapture.Table> tables = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       capture.execute("CREATE TABLE public." + prefix + i + " (n int)");
       tables.add(capture.describe(prefix + i, NONE));
@@ -285,7 +285,7 @@ class WritersTest {
   @Test
   void aRowOfAnotherShapeIsNeverMisread() throws Exception {
     capture.execute("CREATE TABLE public.altered (n int)");
-    Capture.Table table = capture.describe("altered", NONE);
+    RowCapture.Table table = capture.describe("altered", NONE);
     capture.execute("ALTER TABLE public.altered ADD m int; INSERT INTO public.altered VALUES (1)");
     assertThatThrownBy(() -> capture.stream(table, NONE))
         .hasMessage("A row has 2 columns, but its relation has 1");

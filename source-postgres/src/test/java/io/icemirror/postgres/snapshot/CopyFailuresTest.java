@@ -2,10 +2,10 @@ package io.icemirror.postgres.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icemirror.postgres.SteppedClock;
 import io.icemirror.testkit.contract.HandLog;
 import io.icemirror.testkit.contract.HandTable;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -15,8 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 class CopyFailuresTest {
   private static final int ROUNDS = 4;
 
-  private final AtomicLong now = new AtomicLong();
-  private final CopyFailures copyFailures = new CopyFailures(now::get);
+  private final SteppedClock clock = new SteppedClock();
+  private final CopyFailures copyFailures = new CopyFailures(clock);
   private HandLog log;
   private HandTable report;
   private HandTable other;
@@ -60,7 +60,7 @@ class CopyFailuresTest {
     follow();
     for (int round = 0; round < ROUNDS; round++) {
       copyFailures.tried(report.id(), log.state().endLsn() + 1 + round);
-      now.addAndGet(CopyFailures.RETRYING.toNanos());
+      clock.sleep(CopyFailures.RETRYING);
     }
     assertThat(copyFailures.isExhausted(report.id())).isFalse();
   }
@@ -105,7 +105,7 @@ class CopyFailuresTest {
     follow();
     assertThat(copyFailures.blocks(report.id(), CopyFailures.WAITING)).isFalse();
     assertThat(copyFailures.blocks(added.id(), CopyFailures.WAITING)).isFalse();
-    now.addAndGet(CopyFailures.WAITING.toNanos());
+    clock.sleep(CopyFailures.WAITING);
     assertThat(copyFailures.blocks(report.id(), CopyFailures.WAITING)).isTrue();
     assertThat(copyFailures.blocks(added.id(), CopyFailures.WAITING)).isFalse();
   }
@@ -123,7 +123,7 @@ class CopyFailuresTest {
   private void tryOn(HandTable table) {
     follow();
     copyFailures.tried(table.id(), log.state().endLsn() + 1);
-    now.addAndGet(CopyFailures.RETRYING.toNanos() / 2);
+    clock.sleep(CopyFailures.RETRYING.dividedBy(2));
   }
 
   private void follow() {

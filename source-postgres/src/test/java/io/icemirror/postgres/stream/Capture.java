@@ -3,6 +3,7 @@ package io.icemirror.postgres.stream;
 import static org.awaitility.Awaitility.await;
 
 import io.icemirror.core.commit.Committer;
+import io.icemirror.core.control.LoopFailure;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
@@ -62,8 +63,9 @@ final class Capture implements AutoCloseable {
     reader =
         new StreamReader(
             new StreamSettings(name, RUN, source, log, TargetLimits.NONE),
+            lake.clock(),
             (block, time) -> blocks.add(block));
-    coordinator = new SnapshotCoordinator(name, RUN, source, log, () -> {});
+    coordinator = new SnapshotCoordinator(name, RUN, source, log, lake.clock(), () -> {});
     copier = new RangeCopier(name, source, lake, TargetLimits.NONE, 1);
     witness = new PostgresWitness(name, source);
     committer = new Committer(lake, RUN, List.of(witness));
@@ -87,7 +89,7 @@ final class Capture implements AutoCloseable {
             () -> {
               LogState state = batch();
               if (!state.markers().containsKey(marker)) {
-                admin.sendMarker(marker, false);
+                admin.sendMarker(marker);
                 return false;
               }
               return state.mirroredTables().stream().noneMatch(TableState::awaitsSnapshot);
@@ -101,6 +103,10 @@ final class Capture implements AutoCloseable {
               seen = entry.position();
             });
     return operations;
+  }
+
+  List<LoopFailure> failures() {
+    return lake.status().failures();
   }
 
   private LogState batch() throws Exception {

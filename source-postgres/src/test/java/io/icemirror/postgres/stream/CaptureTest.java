@@ -1,6 +1,7 @@
 package io.icemirror.postgres.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.Operation;
@@ -9,6 +10,7 @@ import io.icemirror.postgres.catalog.Notice;
 import io.icemirror.testkit.postgres.TestDatabase;
 import io.icemirror.testkit.postgres.TestPostgres;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -154,5 +156,25 @@ class CaptureTest {
       return Stream.of("part removed");
     }
     return operation instanceof Operation.SnapshotWanted ? Stream.of("wanted") : Stream.empty();
+  }
+
+  @Test
+  void aHelperThatFailsIsOnTheStatusBoardUntilItWorksAgain() {
+    String rename = "ALTER FUNCTION icemirror_" + database.name() + ".%s RENAME TO %s";
+
+    database.execute(rename.formatted("protect", "hidden"));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThat(capture.failures())
+                    .anyMatch(
+                        failure ->
+                            failure.loop().equals("identity guard")
+                                && failure.error().contains("protect")));
+    assertThat(after("INSERT INTO app.t VALUES (2)")).containsExactly("rows 1");
+
+    database.execute(rename.formatted("hidden", "protect"));
+    await().atMost(Duration.ofMinutes(1)).until(() -> capture.failures().isEmpty());
   }
 }

@@ -1,7 +1,7 @@
 package io.icemirror.postgres.values;
 
 /** A codec's working memory. A large value gets an array of its own, which is not kept. */
-final class Scratch {
+final class CodecBuffer {
   private static final int MAX_KEPT = 1024;
 
   private byte[] kept = {};

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * @param exact whether the cell is the value
  * @param literals the edge cases, as Postgres reads them
  */
-record TypeSample(
+record PostgresSample(
     String type,
     String cell,
     String exact,
@@ -35,8 +35,8 @@ record TypeSample(
     return type;
   }
 
-  static List<TypeSample> all() {
-    List<TypeSample> all = new ArrayList<>();
+  static List<PostgresSample> all() {
+    List<PostgresSample> all = new ArrayList<>();
     all.add(exact("boolean", "v::text", random -> "" + random.nextBoolean()));
     all.add(
         exact("smallint", "v::text", random -> "" + (short) random.nextInt(), "-32768", "32767"));
@@ -66,11 +66,12 @@ record TypeSample(
     all.add(exact("bytea", "encode(v, 'hex')", random -> "\\x" + hex(random, random.nextInt(9))));
     all.add(exact("uuid", "v::text", random -> hex(random, 16)));
     for (String type : List.of("text", "varchar(40)", "char(40)", "name")) {
-      all.add(exact(type, "concat(v)", TypeSample::text, "", "NULL", "null", " x "));
+      all.add(exact(type, "concat(v)", PostgresSample::text, "", "NULL", "null", " x "));
     }
-    all.add(exact("jsonb", "v::text", TypeSample::json, "null", "1e400", "{\"b\":1,\"a\":[2.50]}"));
     all.add(
-        new TypeSample(
+        exact("jsonb", "v::text", PostgresSample::json, "null", "1e400", "{\"b\":1,\"a\":[2.50]}"));
+    all.add(
+        new PostgresSample(
             "json",
             "CASE WHEN v::text NOT LIKE '%half%' THEN v::text END",
             "v::text NOT LIKE '%half%'",
@@ -80,15 +81,15 @@ record TypeSample(
                 "\"half \\ud800\"",
                 "\"half \\udc00\\ud800\"",
                 "\"half \\ud800\\n\""),
-            TypeSample::json));
+            PostgresSample::json));
     addTextForms(all);
     return all;
   }
 
-  private static void addNumerics(List<TypeSample> all) {
+  private static void addNumerics(List<PostgresSample> all) {
     String nines = "9".repeat(29);
     all.add(
-        new TypeSample(
+        new PostgresSample(
             "numeric",
             "CASE WHEN abs(round(v, 9)) < 1e29 THEN round(v, 9)::text END",
             "abs(v) < 1e29 AND round(v, 9) = v",
@@ -113,10 +114,10 @@ record TypeSample(
     }
   }
 
-  static TypeSample numeric(int precision, int scale) {
+  static PostgresSample numeric(int precision, int scale) {
     String largest = new BigDecimal("9".repeat(precision)).movePointLeft(scale).toPlainString();
 
-    return new TypeSample(
+    return new PostgresSample(
         "numeric(%d,%d)".formatted(precision, scale),
         "nullif(v, 'NaN')::text",
         "v <> 'NaN'",
@@ -125,7 +126,7 @@ record TypeSample(
             new BigDecimal(decimal(random, precision, 0)).movePointLeft(scale).toPlainString());
   }
 
-  private static void addTimes(List<TypeSample> all) {
+  private static void addTimes(List<PostgresSample> all) {
     List<String> days =
         List.of(
             "infinity",
@@ -139,7 +140,8 @@ record TypeSample(
             "10000-01-01",
             "294276-12-31");
     all.add(
-        clamped("date", "(%s - '1970-01-01')", "0001-01-01", "9999-12-31", days, TypeSample::day));
+        clamped(
+            "date", "(%s - '1970-01-01')", "0001-01-01", "9999-12-31", days, PostgresSample::day));
     String micros = "(extract(epoch FROM %s) * 1000000)::bigint";
     all.add(
         clamped(
@@ -148,7 +150,7 @@ record TypeSample(
             "00:00",
             "23:59:59.999999",
             List.of("00:00", "24:00", "23:59:59.999999"),
-            TypeSample::time));
+            PostgresSample::time));
     for (String type : List.of("timestamp", "timestamptz")) {
       all.add(
           clamped(
@@ -161,7 +163,7 @@ record TypeSample(
     }
   }
 
-  private static void addTextForms(List<TypeSample> all) {
+  private static void addTextForms(List<PostgresSample> all) {
     all.add(textForm("inet", "192.0.2.7", "2001:db8::1/64"));
     all.add(textForm("interval", "1 year 2 days 03:04:05.6", "-1 month +2 days", "0"));
     all.add(textForm("timetz", "24:00:00+14", "01:02:03.5-03:30"));
@@ -187,16 +189,16 @@ record TypeSample(
     all.add(textForm("public.place", "(,)", "(\"a \"\"b\"\"\",1)", "(\"\",)"));
   }
 
-  private static TypeSample exact(
+  private static PostgresSample exact(
       String type, String cell, Function<Random, String> generator, String... literals) {
-    return new TypeSample(type, cell, "true", List.of(literals), generator);
+    return new PostgresSample(type, cell, "true", List.of(literals), generator);
   }
 
-  private static TypeSample textForm(String type, String... literals) {
+  private static PostgresSample textForm(String type, String... literals) {
     return exact(type, "format('%s', v)", random -> pick(random, literals), literals);
   }
 
-  private static TypeSample clamped(
+  private static PostgresSample clamped(
       String type,
       String count,
       String first,
@@ -204,7 +206,7 @@ record TypeSample(
       List<String> literals,
       Function<Random, String> generator) {
     String nearest = "greatest(least(v, '%s'), '%s')".formatted(last, first);
-    return new TypeSample(
+    return new PostgresSample(
         type, count.formatted(nearest) + "::text", "v = " + nearest, literals, generator);
   }
 

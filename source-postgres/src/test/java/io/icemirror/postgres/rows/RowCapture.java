@@ -47,7 +47,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
 /** A database with a slot, and the least code that takes its tables through the two writers. */
-final class Capture implements AutoCloseable {
+final class RowCapture implements AutoCloseable {
   private static final String COLUMNS =
       """
       SELECT a.attname, t.oid, a.atttypmod, t.typelem, coalesce(e.typdelim, ','),
@@ -62,7 +62,7 @@ final class Capture implements AutoCloseable {
   private final Connection connection = database.connect();
   private final Lake lake;
 
-  Capture(Path folder) throws SQLException {
+  RowCapture(Path folder) throws SQLException {
     Duration any = Duration.ofSeconds(1);
     lake = Lake.create("test", new LogConfig(folder.toString(), any, any, Map.of()));
     for (Map.Entry<String, String> setting : SessionSettings.ALL.entrySet()) {

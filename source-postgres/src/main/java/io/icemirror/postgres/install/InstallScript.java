@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The SQL that installs one mirror in one version of Postgres. Every piece is safe to repeat. */
-final class Script {
+final class InstallScript {
   /** The version of the objects' layout, which the comment on our schema records. */
   static final int FORMAT = 2;
 
@@ -64,7 +64,7 @@ final class Script {
   private final SourceConfig config;
   private final int major;
 
-  Script(InstalledNames names, SourceConfig config, int major) {
+  InstallScript(InstalledNames names, SourceConfig config, int major) {
     this.names = names;
     this.config = config;
     this.major = major;
@@ -186,7 +186,8 @@ final class Script {
   }
 
   /**
-   * Returns the query for a table's oddities, which needs nothing installed. It takes expressions.
+   * Returns the query for a table's irregular members, which needs nothing installed. It takes
+   * expressions.
    */
   static String irregulars(String root, String members) {
     return text("oddities.sql").replace("@root@", root).replace("@members@", members);
@@ -232,7 +233,7 @@ final class Script {
   }
 
   private static String text(String name) {
-    try (InputStream in = Objects.requireNonNull(Script.class.getResourceAsStream(name))) {
+    try (InputStream in = Objects.requireNonNull(InstallScript.class.getResourceAsStream(name))) {
       return new String(in.readAllBytes(), StandardCharsets.UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
