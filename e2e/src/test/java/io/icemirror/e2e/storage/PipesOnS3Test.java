@@ -9,6 +9,8 @@ import io.icemirror.e2e.harness.TestMirror;
 import io.icemirror.files.model.Limits;
 import io.icemirror.files.model.PipesConfig;
 import io.icemirror.operators.common.MirrorSpec;
+import io.icemirror.testkit.postgres.TestDatabase;
+import io.icemirror.testkit.postgres.TestPostgres;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -22,13 +24,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A stage in S3. */
+/** A stage and a log in S3. */
 @EnabledIfSystemProperty(named = "icemirror.storage", matches = "true")
 class PipesOnS3Test {
   @Test
   void newObjectsLoadAndOldOnesWaitForRefresh(@TempDir Path home) throws Exception {
     try (TestS3 s3 = new TestS3(home);
-        TestMirror mirror = new TestMirror();
+        TestDatabase catalog = TestPostgres.shared().createDatabase("catalog");
+        TestMirror mirror = new TestMirror().log(s3.log(TestS3.jdbcCatalog(catalog)));
         FileIO io = client(s3)) {
       Map<String, Secret> settings = new HashMap<>();
       s3.properties().forEach((key, value) -> settings.put(key, Secret.literal(value)));
