@@ -8,6 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.icemirror.core.apply.Target;
+import io.icemirror.sql.session.UserSql;
+import io.icemirror.targetsql.SqlTarget;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -85,6 +89,60 @@ class ArchitectureTest {
                     "org.duckdb..",
                     "net.snowflake..")
                 .and(resideOutsideOfPackages(packages(module + " " + allowed))))
+        .check(PRODUCT);
+  }
+
+  /** Returns the simple names of the outermost classes that have such an access. */
+  private static List<String> classesThatAccess(String pattern) {
+    return PRODUCT.stream()
+        .filter(
+            type ->
+                type.getAccessesFromSelf().stream()
+                    .anyMatch(access -> access.getTarget().getFullName().matches(pattern)))
+        .map(type -> type.getName().replaceAll(".*\\.|\\$.*", ""))
+        .distinct()
+        .toList();
+  }
+
+  @Test
+  void onlyTheRuntimeAndTheShutdownHookMakeThreads() {
+    assertThat(
+            classesThatAccess(
+                "java\\.(lang\\.Thread|util\\.Timer|util\\.concurrent\\.\\w*(PoolExecutor|ForkJoinPool))\\.<init>.*"
+                    + "|java\\.util\\.concurrent\\.(Executors\\.new|CompletableFuture\\.(run|supply)Async\\([^,]*\\)).*"))
+        .containsExactlyInAnyOrder("Threads", "SignalStop");
+  }
+
+  @Test
+  void theClockIsReadInOnePlaceAndPassedInFromThree() {
+    assertThat(
+            classesThatAccess(
+                "java\\.lang\\.(System\\.(currentTimeMillis|nanoTime)|Thread\\.sleep).*"
+                    + "|java\\.time\\.(\\w+\\.now\\(|Clock\\.system).*"))
+        .containsExactly("Clock");
+    assertThat(classesThatAccess(".*\\.runtime\\.Clock\\.SYSTEM"))
+        .containsExactlyInAnyOrder("Clock", "Lake", "JobClock", "MirrorConfig");
+  }
+
+  @Test
+  void usersFilesAreNotReadWithIcebergsPrivateClasses() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.icemirror.files.format..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.iceberg.shaded..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void aSourceNeverOpensTheTarget() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(".files .operators.pipes .postgres.stream .postgres.snapshot"))
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Target.class, SqlTarget.class, UserSql.class)
         .check(PRODUCT);
   }
 

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Logging in, and what {@code check} and {@code setup --print} say about it. */
+/** Logging in, and what {@code check} and {@code setup --print-target} say about it. */
 class LoginTest {
   @RegisterExtension final WithStandIn standIn = new WithStandIn();
   @TempDir Path folder;
