@@ -1,10 +1,8 @@
 /**
  * Reads the slot and cuts the stream into blocks.
  *
- * <p>{@link io.icemirror.postgres.stream.SlotTakeover} takes the slot and then the epoch. The
- * reader then copies rows into blocks without decoding them, follows schema changes in order, and
- * confirms to Postgres only what it has read back from the meta log. Nothing here is kept in
- * Flink's state.
+ * <p>The reader copies rows into blocks without decoding them, so that the writers can share that
+ * work, and follows schema changes in order.
  */
 @NullMarked
 package io.icemirror.postgres.stream;

@@ -3,9 +3,7 @@
  * io.icemirror.targetsql.apply.SqlSink}, and {@link io.icemirror.targetsql.apply.SqlApplySession}
  * does the rest.
  *
- * <p>The target keeps a position row and a record of each table, which change in the same
- * transaction as the rows. That transaction begins by moving the position row on condition that it
- * is as the applier last saw it, which shuts out a replay and a superseded job.
+ * <p>Beside the rows, the target keeps a position row and a record of each table.
  */
 @NullMarked
 package io.icemirror.targetsql.apply;
