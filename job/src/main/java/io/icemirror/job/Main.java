@@ -42,6 +42,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "Exit status: 0 done, 1 failed, 2 wrong usage or a malformed configuration,",
       "3 verify found differences. `icemirror COMMAND --help` says more."
     })
+/**
+ * The {@code icemirror} command. {@link RunCommand} starts the job that {@code MirrorGraph} builds.
+ * The other commands never call the job: they meet it in the log's storage, and in the target.
+ */
 public final class Main {
   private static final List<Class<?>> COMMANDS =
       List.of(

@@ -4,9 +4,9 @@ import io.icemirror.postgres.stream.Block;
 import org.apache.flink.api.common.functions.Partitioner;
 
 /**
- * Chooses a block's writer by its length. Each writer that gets rows of a table in a batch makes a
- * file, and all that follows costs by the file. So writers take turns only when blocks come full,
- * which shows that one of them might not keep up.
+ * Sends blocks to one writer, and moves on to the next writer at each full block. Each writer that
+ * gets rows of a table in a batch makes a file, and every later step has a cost for each file. So
+ * writers take turns only when blocks come full, which shows that one of them might not keep up.
  */
 final class BlockRouter implements Partitioner<Integer> {
   private static final long serialVersionUID = 1L;

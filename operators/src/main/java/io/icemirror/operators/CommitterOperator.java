@@ -1,8 +1,8 @@
 package io.icemirror.operators;
 
+import io.icemirror.core.commit.CommitSource;
 import io.icemirror.core.commit.Committer;
 import io.icemirror.core.commit.Report;
-import io.icemirror.core.commit.Source;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.maintenance.Maintenance;
 import io.icemirror.core.model.LogState;
@@ -16,8 +16,12 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * Appends to the meta log at each barrier. An append needs no barrier to be correct, so what
- * concerns snapshots is appended sooner.
+ * Hosts the {@link Committer}, and appends to the meta log at each checkpoint barrier. An append
+ * needs no barrier to be correct, so requests for tables' snapshots, and finished ones, are
+ * appended sooner.
+ *
+ * <p>It emits nothing: the {@code Applier} reads the entries from the meta log, and a {@link
+ * Signal} only wakes it.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
 final class CommitterOperator extends AbstractStreamOperator<Void>
@@ -35,7 +39,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
   private final List<JobSource> jobSources;
   private final String run;
   private transient Lake lake;
-  private transient List<Source> sources;
+  private transient List<CommitSource> sources;
   private transient Committer committer;
   private transient Maintenance maintenance;
   private transient LogMetrics logMetrics;
@@ -57,7 +61,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
     maintenance = new Maintenance(lake);
     committer = new Committer(lake, run, sources);
     logMetrics = new LogMetrics(getMetricGroup(), lake);
-    if (sources.stream().noneMatch(Source::takesEpoch)) {
+    if (sources.stream().noneMatch(CommitSource::takesEpoch)) {
       FlinkFailures.guard(committer::takeEpoch);
     }
   }
@@ -105,7 +109,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
     if (maintenance != null) {
       try (Lake closing = lake;
           Maintenance stopping = maintenance) {
-        sources.forEach(Source::close);
+        sources.forEach(CommitSource::close);
       }
     }
     super.close();

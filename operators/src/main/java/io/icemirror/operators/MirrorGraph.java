@@ -22,14 +22,28 @@ import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** Builds the job. The operators' ids are part of the savepoint format. */
+/**
+ * Builds the job. The operators' ids are part of the savepoint format.
+ *
+ * <p>The graph has three parts, which no edge joins. They hand over through the log's storage:
+ *
+ * <ul>
+ *   <li>Capture ({@link PostgresJobSource}) writes data files, and reports them to the {@link
+ *       CommitterOperator}, which lists them in the meta log.
+ *   <li>Pipes ({@link PipesJobSource}) write data files too, and leave a submission that the
+ *       committer finds at its next commit.
+ *   <li>The {@link ApplierOperator} reads the meta log, and writes the target.
+ * </ul>
+ */
 public final class MirrorGraph {
   static final TypeInformation<byte[]> BYTES =
       PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
 
   private MirrorGraph() {}
 
-  /** Returns the name of this submission, by which the log and the status know it. */
+  /**
+   * Returns the id of the new run, which outlasts Flink's restarts and names this job in the log.
+   */
   public static String build(StreamExecutionEnvironment env, MirrorSpec spec) {
     env.configure(requiredSettings(spec.log().batchInterval()));
     String run = UUID.randomUUID().toString();

@@ -1,6 +1,6 @@
 package io.icemirror.operators;
 
-import io.icemirror.core.commit.Source;
+import io.icemirror.core.commit.CommitSource;
 import io.icemirror.core.log.Lake;
 import io.icemirror.operators.common.JobSource;
 import io.icemirror.operators.common.MirrorSpec;
@@ -17,6 +17,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
  * Capture: the stream, its writers and the snapshots, which restart together with the committer.
+ * The stream's rows start in {@code StreamReader}, which {@link StreamSource} runs.
  */
 record PostgresJobSource(MirrorSpec spec, SourceConfig source) implements JobSource {
   @Override
@@ -46,7 +47,7 @@ record PostgresJobSource(MirrorSpec spec, SourceConfig source) implements JobSou
   }
 
   @Override
-  public Source open(Lake lake, String run) {
+  public CommitSource open(Lake lake, String run) {
     return new PostgresWitness(spec.name(), source);
   }
 }

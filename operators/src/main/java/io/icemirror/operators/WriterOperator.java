@@ -15,7 +15,10 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes blocks into log files, and reports them before each barrier. */
+/**
+ * Decodes blocks into data files, and reports those to the {@link CommitterOperator} before each
+ * checkpoint barrier.
+ */
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
 final class WriterOperator extends AbstractStreamOperator<byte[]>
     implements OneInputStreamOperator<byte[], byte[]> {

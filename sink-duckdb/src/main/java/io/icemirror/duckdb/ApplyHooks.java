@@ -8,7 +8,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** What an apply must do for the objects that users have made on mirrored tables. */
+/**
+ * What an apply must do for the objects that users have made on mirrored tables. The warehouse's
+ * {@code UserObjectHooks} does it.
+ */
 public interface ApplyHooks {
   /**
    * What those objects ask of the log's retention.

@@ -55,7 +55,7 @@ record DuckDbCheck(Path file, String mirror, String described, Clock clock) {
       return Finding.problem(SUBJECT, described + " is not writable. Change its permissions.");
     }
     LogState ours = log.orElseGet(() -> LogState.empty("", mirror));
-    try (Lease lease = new DuckDbEngine(file, true, clock).lease(Lease.Use.UPKEEP, PATIENCE)) {
+    try (Lease lease = new DuckDbEngine(file, true, clock).lease(Lease.Use.INTERNAL, PATIENCE)) {
       return Finding.ok(
           SUBJECT,
           described

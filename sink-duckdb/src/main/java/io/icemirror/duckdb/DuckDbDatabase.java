@@ -30,7 +30,10 @@ public final class DuckDbDatabase {
   private final UnusedCopies unusedCopies;
   private final AtomicBoolean writtenByOthers = new AtomicBoolean();
 
-  /** When a stream goes stale, and so the state that was last claimed no longer holds. */
+  /**
+   * When the first user's stream goes stale. It then needs the log no more, which only a new claim
+   * finds.
+   */
   private volatile Instant claimHoldsUntil = Instant.MAX;
 
   public DuckDbDatabase(Path file, String description, long memoryLimitBytes, Clock clock) {
@@ -97,7 +100,10 @@ public final class DuckDbDatabase {
     claimHoldsUntil = time;
   }
 
-  /** Follows the applier's commit of views that were made from this state. */
+  /**
+   * Announces the applier's commit, whose views were made from this state, and deletes unused
+   * copies of the log's files.
+   */
   void committed(LogState log, ParquetFiles files) {
     engine.applied(log.position());
     unusedCopies.delete(log, files);

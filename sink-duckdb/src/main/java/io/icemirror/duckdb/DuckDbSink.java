@@ -36,9 +36,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * DuckDB's share of one session of the applier. Its DDL is transactional, so all of an apply is in
- * the transaction. The ALTERs come first, since DuckDB cannot commit one that follows a change to
- * the table's rows.
+ * DuckDB's share of one {@code SqlApplySession}. Its DDL is transactional, so all of an apply is in
+ * the transaction. A table's ALTERs come before its rows, since DuckDB cannot commit them in the
+ * other order.
+ *
+ * <p>No row passes through Java: {@link RowSql} writes statements in which DuckDB reads the log's
+ * Parquet files. {@link #close} only ends the lease, and {@link #jdbc} takes another when it is
+ * needed.
  */
 final class DuckDbSink implements SqlSink {
   private static final DuckDbDialect SQL = DuckDbDialect.INSTANCE;
@@ -64,7 +68,7 @@ final class DuckDbSink implements SqlSink {
   }
 
   private Lease takeLease() throws InterruptedException {
-    Lease taken = database.engine().lease(Lease.Use.UPKEEP, DuckDbDatabase.JOB_PATIENCE);
+    Lease taken = database.engine().lease(Lease.Use.INTERNAL, DuckDbDatabase.JOB_PATIENCE);
     cancellation = taken.db().cancelWhen(Thread.currentThread()::isInterrupted);
     return taken;
   }
@@ -160,7 +164,10 @@ final class DuckDbSink implements SqlSink {
         });
   }
 
-  /** Others may have the database while files download; the fence covers what they do to it. */
+  /**
+   * Gives up the lease while files download. If someone moves the target meanwhile, the update of
+   * the position row fails.
+   */
   private void download(ApplyPlan plan, ViewPlan viewPlan) {
     Stream<LogFile> forTables =
         plan.allSteps().stream().flatMap(step -> step.delta().slices().stream()).map(Slice::file);
@@ -205,6 +212,7 @@ final class DuckDbSink implements SqlSink {
     run(table, statements.cleanup());
   }
 
+  /** Adds the rows that pipes have loaded to the user's table. */
   private void append(TableStep step) {
     AppliedTable table = step.after();
     load(

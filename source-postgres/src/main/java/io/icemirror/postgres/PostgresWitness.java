@@ -1,6 +1,6 @@
 package io.icemirror.postgres;
 
-import io.icemirror.core.commit.Source;
+import io.icemirror.core.commit.CommitSource;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.postgres.catalog.InstalledNames;
@@ -14,7 +14,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Has the source bear witness to each append; see {@link Witness}. */
-public final class PostgresWitness implements Source {
+public final class PostgresWitness implements CommitSource {
   private final InstalledNames names;
   private final PostgresConnector connector;
   private @Nullable Connection connection;

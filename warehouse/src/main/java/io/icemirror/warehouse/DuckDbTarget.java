@@ -67,7 +67,7 @@ final class DuckDbTarget implements SqlTarget, OutsideWrites, BackgroundWork, Ta
 
   @Override
   public SqlSession openBriefly() throws InterruptedException {
-    return forUser(Lease.Use.UPKEEP, DuckDbDatabase.JOB_PATIENCE).openSql();
+    return forUser(Lease.Use.INTERNAL, DuckDbDatabase.JOB_PATIENCE).openSql();
   }
 
   private UserSql forUser(Lease.Use use, Duration patience) {

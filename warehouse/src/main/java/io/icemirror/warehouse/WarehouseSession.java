@@ -33,7 +33,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** DuckDB's part of a session. It takes a lease for its first statement, and adds the handlers. */
+/**
+ * DuckDB's part of a session. It takes a lease for its first statement, and adds the handlers of
+ * streams and tasks. All other statements, queries of streams included, go to a {@link
+ * ScriptConnection}.
+ */
 final class WarehouseSession implements TargetSession {
   /** Gives a session the database. */
   interface LeaseSource {
@@ -59,7 +63,7 @@ final class WarehouseSession implements TargetSession {
   private final LeaseSource leases;
   private final TaskChain chain;
   private @Nullable Connected connected;
-  private boolean holdsState;
+  private boolean hasConnectionState;
   private boolean mayHaveWritten;
 
   private WarehouseSession(SqlSession session, Host host, LeaseSource leases, TaskChain chain) {
@@ -124,7 +128,7 @@ final class WarehouseSession implements TargetSession {
     Connected current = connected();
     DuckDbConnection db = current.lease().db();
     mayHaveWritten |= !DuckDbConnection.isQuery(statement.text());
-    holdsState |= ConnectionSettings.leavesState(statement);
+    hasConnectionState |= ConnectionSettings.leavesState(statement);
     OptionalLong changed =
         current
             .script()
@@ -146,7 +150,7 @@ final class WarehouseSession implements TargetSession {
 
   @Override
   public void afterStatement() {
-    if (mayHaveWritten && chain.isEmpty() && !inTransaction()) {
+    if (mayHaveWritten && !isInTask() && !inTransaction()) {
       mayHaveWritten = false;
       host.engine().userCommitted();
     }
@@ -159,7 +163,7 @@ final class WarehouseSession implements TargetSession {
 
   @Override
   public boolean release() {
-    if (!chain.isEmpty() || inTransaction()) {
+    if (isInTask() || inTransaction()) {
       return false;
     }
     close();
@@ -168,19 +172,25 @@ final class WarehouseSession implements TargetSession {
 
   @Override
   public boolean releaseLosesState() {
-    return holdsState;
+    return hasConnectionState;
   }
 
   @Override
   public void close() {
     Connected closing = connected;
     connected = null;
-    holdsState = false;
-    if (closing != null && chain.isEmpty()) {
+    hasConnectionState = false;
+    if (closing != null && !isInTask()) {
       closing.lease().close();
     }
   }
 
+  /** A task's session only borrows its lease; see {@link Host#forTask}. */
+  private boolean isInTask() {
+    return !chain.isEmpty();
+  }
+
+  /** A handler calls this as it parses, so even checking its statement takes the lease. */
   private StreamScope beginHandledStatement() {
     mayHaveWritten = true;
     return connected().script().beginHandledStatement();

@@ -22,6 +22,9 @@ import org.slf4j.LoggerFactory;
  * Keeps a target up with the log, for as long as the log's epoch belongs to its run. It retries
  * every failure for ever, and says why in its {@link ApplyStatus}.
  *
+ * <p>Each round reads the meta log, and gives it to the {@link ApplyScheduler}. That has the {@code
+ * ApplyPlanner} make a plan, and an {@link ApplySession} write it.
+ *
  * <p>{@link #status} and {@link #target} are for any thread; all else is for one.
  */
 public final class Applier implements AutoCloseable {
@@ -32,7 +35,7 @@ public final class Applier implements AutoCloseable {
   private final Lake lake;
   private final String run;
   private final Target target;
-  private final BackgroundWork work;
+  private final BackgroundWork backgroundWork;
   private final ApplyReport report;
   private final ApplyScheduler scheduler;
   private final Backoff backoff = new Backoff(LONGEST_PAUSE);
@@ -71,7 +74,7 @@ public final class Applier implements AutoCloseable {
     this.lake = lake;
     this.run = run;
     this.target = factory.create(mirror, lake.config(), lake.clock());
-    this.work =
+    this.backgroundWork =
         hosted
             .apply(target)
             .or(() -> target.capability(BackgroundWork.class))
@@ -135,7 +138,7 @@ public final class Applier implements AutoCloseable {
     boolean more = false;
     try {
       if (lake.requests().suspended()) {
-        scheduler.rest(log);
+        scheduler.reportSuspended(log);
       } else {
         more = scheduler.follow(log, requests);
       }
@@ -148,7 +151,7 @@ public final class Applier implements AutoCloseable {
       throw e;
     }
     if (background == null) {
-      background = work.start(lake);
+      background = backgroundWork.start(lake);
     }
     return more;
   }

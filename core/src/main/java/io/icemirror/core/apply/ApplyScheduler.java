@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides when to apply and when to refresh, and opens the target only for one of them. */
+/**
+ * Decides when to apply, which moves the tables, and when to refresh, which moves only the views.
+ * It opens the target only for one of these or for a claim, and closes it at the end of each round.
+ */
 final class ApplyScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(ApplyScheduler.class);
 
@@ -50,7 +53,7 @@ final class ApplyScheduler {
   private @Nullable TargetState state;
 
   /** Whether {@link #state} must be read again before it is used. */
-  private boolean doubted = true;
+  private boolean mustClaim = true;
 
   /** The position that the tables show. Empty entries move it past the target's own record. */
   private long applied;
@@ -58,10 +61,10 @@ final class ApplyScheduler {
   /** The target's views name no file that entered the log after this position. */
   private long viewsReach;
 
-  /** Nothing is due while the log ends at this position, until the time {@link #restUntil}. */
-  private long restingAt = -1;
+  /** Nothing is due while the log ends at this position, until the time {@link #idleUntil}. */
+  private long idleAt = -1;
 
-  private long restUntil;
+  private long idleUntil;
   private long lastApply;
   private long lastRefresh;
   private boolean hasApplied;
@@ -89,7 +92,7 @@ final class ApplyScheduler {
 
   /** After a failure nothing is known of the target: a write may have taken effect. */
   void forgetTarget() {
-    doubted = true;
+    mustClaim = true;
   }
 
   /** Takes up a file that the target could not use, and returns whether it is really lost. */
@@ -98,7 +101,7 @@ final class ApplyScheduler {
   }
 
   /** Reports while the user has apply suspended. */
-  void rest(LogState log) {
+  void reportSuspended(LogState log) {
     report.start(log);
     report.suspended = true;
     report.error = null;
@@ -115,10 +118,10 @@ final class ApplyScheduler {
       boolean asked = demand.note(log, requests);
       if (asked) {
         // Whoever asks is about to rely on the target, which may have lost tables meanwhile.
-        doubted = true;
+        mustClaim = true;
         failures.retryNow();
       }
-      if (doubted
+      if (mustClaim
           || state == null
           || state.epoch() != log.epoch()
           || target
@@ -130,10 +133,10 @@ final class ApplyScheduler {
         }
       }
       if (!guard.awaitsRepair(log, requests, asked)
-          && (restingAt != log.position()
-              || lake.clock().millis() >= restUntil
+          && (idleAt != log.position()
+              || lake.clock().millis() >= idleUntil
               || failures.anyDue())) {
-        more = work(log);
+        more = applyOrRefresh(log);
         TargetAssessment assessment = new TargetAssessment(log, state(), applied);
         describe(assessment);
         askForSnapshots(assessment, requests);
@@ -157,7 +160,7 @@ final class ApplyScheduler {
 
   /** Reads the target's state, and returns false if a newer job has been there. */
   private boolean claim(LogState log) throws InterruptedException {
-    doubted = true;
+    mustClaim = true;
     TargetState found = session().claim(log);
     if (found.epoch() > log.epoch() || found.position() > log.position()) {
       LogState newest = lake.metaLog().refresh();
@@ -181,52 +184,54 @@ final class ApplyScheduler {
     }
     viewCache.keepOnly(found);
     state = found;
-    doubted = false;
-    restingAt = -1;
+    mustClaim = false;
+    idleAt = -1;
     // What the target turns out to have lost counts as lag during the apply that restores it.
     report.applied = Math.min(report.applied, applied);
     describeTables(new TargetAssessment(log, found, applied));
     return true;
   }
 
-  private boolean work(LogState log) throws InterruptedException {
-    restingAt = -1;
-    restUntil = Long.MAX_VALUE;
+  /** Returns whether more is due at once. */
+  private boolean applyOrRefresh(LogState log) throws InterruptedException {
+    idleAt = -1;
+    idleUntil = Long.MAX_VALUE;
     viewCache.forgetLostFiles(log);
-    Set<Integer> resting = failures.resting();
+    Set<Integer> postponed = failures.postponed();
     Set<Integer> unmoved =
-        resting.stream().filter(table -> staysUnmoved(log, table)).collect(Collectors.toSet());
+        postponed.stream().filter(table -> keepsOldName(log, table)).collect(Collectors.toSet());
     Set<Integer> leftOut =
-        resting.stream().filter(table -> !unmoved.contains(table)).collect(Collectors.toSet());
-    if (rules.skipStale() || leftOut.stream().allMatch(this::holdsNobody)) {
+        postponed.stream().filter(table -> !unmoved.contains(table)).collect(Collectors.toSet());
+    if (rules.skipStale() || leftOut.stream().allMatch(this::blocksNoOtherTable)) {
       ApplyPlanner.Next next =
           new ApplyPlanner(log, state(), applied, rules, leftOut, unmoved).next();
       if (next.plan().isEmpty()) {
         applied = next.plan().position();
-        failures.keepOnly(resting);
+        failures.keepOnly(postponed);
         if (next.partial()) {
           return true;
         }
       } else if (isDue(log, next)) {
-        return apply(log, next, resting);
+        return apply(log, next, postponed);
       }
     }
     if (refresh(log)) {
-      restingAt = log.position();
+      idleAt = log.position();
     }
     return false;
   }
 
   /**
-   * A new table that cannot have its name is absent, as a refused one is, until the user frees it.
+   * Returns whether the other tables may go on without a failed one. They may if pipes load it, or
+   * if it is new and a user's object has its name: it is then absent, as a refused table is.
    */
-  private boolean holdsNobody(int failed) {
+  private boolean blocksNoOtherTable(int failed) {
     return TableKind.of(failed) == TableKind.APPENDED
         || (failures.nameIsTaken(failed) && !state().tables().containsKey(failed));
   }
 
   /** A table whose new name belongs to a user's object goes on under its old one. */
-  private boolean staysUnmoved(LogState log, int failed) {
+  private boolean keepsOldName(LogState log, int failed) {
     AppliedTable shown = state().tables().get(failed);
     return shown != null && failures.nameIsTaken(failed) && ApplyPlanner.mayStayUnmoved(log, shown);
   }
@@ -245,14 +250,14 @@ final class ApplyScheduler {
       // A job that restarts more often than the interval must still apply.
       lastApply = Math.min(lastApply, assessment.oldestPendingTime().orElse(lastApply));
     }
-    restUntil = lastApply + config.applyInterval().toMillis();
+    idleUntil = lastApply + config.applyInterval().toMillis();
     // A full step need not wait for the interval, only for capture.
-    restUntil = next.partial() ? Math.min(restUntil, backlog.until()) : restUntil;
-    return lake.clock().millis() >= restUntil;
+    idleUntil = next.partial() ? Math.min(idleUntil, backlog.until()) : idleUntil;
+    return lake.clock().millis() >= idleUntil;
   }
 
   /** Returns false if a file is damaged, and nothing was tried. */
-  private boolean apply(LogState log, ApplyPlanner.Next next, Set<Integer> resting)
+  private boolean apply(LogState log, ApplyPlanner.Next next, Set<Integer> postponed)
       throws InterruptedException {
     ApplyPlan plan = next.plan();
     TargetState after = state().after(plan);
@@ -267,7 +272,7 @@ final class ApplyScheduler {
     try {
       sessionFor(log).apply(log, state(), plan, views);
     } catch (TableFailedException e) {
-      if (resting.contains(e.table()) || Thread.currentThread().isInterrupted()) {
+      if (postponed.contains(e.table()) || Thread.currentThread().isInterrupted()) {
         // Sparing the table has not helped, so the next attempt must wait.
         throw e;
       }
@@ -288,8 +293,8 @@ final class ApplyScheduler {
     }
     lastApply = started;
     hasApplied = true;
-    failures.keepOnly(resting);
-    shown(log, views);
+    failures.keepOnly(postponed);
+    noteViewsWritten(log, views);
     return true;
   }
 
@@ -297,7 +302,7 @@ final class ApplyScheduler {
     if (failures.add(failure)) {
       LOG.warn("{}", MirrorException.describe(failure));
     }
-    doubted = true;
+    mustClaim = true;
   }
 
   /** Returns false if a file is damaged, and nothing was tried. */
@@ -314,7 +319,7 @@ final class ApplyScheduler {
               lastRefresh + config.liveInterval().toMillis(),
               Math.min(lastRefresh + BACKLOG_REFRESH_MILLIS, backlog.until()));
       if (!unknown && lake.clock().millis() < due) {
-        restUntil = Math.min(restUntil, due);
+        idleUntil = Math.min(idleUntil, due);
         return true;
       }
       if (!guard.admits(log, List.of(), views)) {
@@ -325,12 +330,12 @@ final class ApplyScheduler {
       Faults.reach(Point.AFTER_REFRESH);
       state = state().refreshed();
     }
-    shown(log, views);
+    noteViewsWritten(log, views);
     return true;
   }
 
   /** Notes that every view is now as this state of the log has it. */
-  private void shown(LogState log, ViewPlan views) {
+  private void noteViewsWritten(LogState log, ViewPlan views) {
     viewCache.noteWritten(views, state());
     lastRefresh = views.tables().isEmpty() ? lastRefresh : lake.clock().millis();
     report.live = views.position();

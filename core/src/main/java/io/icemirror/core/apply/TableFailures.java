@@ -36,7 +36,7 @@ final class TableFailures {
   }
 
   /** Returns the tables that are not to be tried yet. */
-  Set<Integer> resting() {
+  Set<Integer> postponed() {
     return failures.entrySet().stream()
         .filter(entry -> !entry.getValue().retry().passed())
         .map(Map.Entry::getKey)
@@ -49,7 +49,7 @@ final class TableFailures {
   }
 
   boolean anyDue() {
-    return resting().size() < failures.size();
+    return postponed().size() < failures.size();
   }
 
   void retryNow() {
@@ -59,7 +59,7 @@ final class TableFailures {
                 last.message(), last.nameIsTaken(), last.backoff(), clock.after(Duration.ZERO)));
   }
 
-  /** Forgets all tables but those that an apply has spared. */
+  /** Forgets the failures of all tables but those that an apply has left out. */
   void keepOnly(Set<Integer> spared) {
     failures.keySet().retainAll(spared);
   }

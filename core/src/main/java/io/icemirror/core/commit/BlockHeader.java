@@ -8,6 +8,7 @@ import java.util.List;
  * What the committer must know of a block of the stream.
  *
  * @param number counts from 1 in each epoch
+ * @param segment only blocks of one segment may share a file; see the package's description
  * @param whole whether it ends between transactions
  * @param endLsn every transaction that committed before this LSN is in this block or an earlier one
  * @param commitTime when the last of those committed, in milliseconds since 1970

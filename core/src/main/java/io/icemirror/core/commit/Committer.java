@@ -30,7 +30,7 @@ public final class Committer {
 
   private final Lake lake;
   private final String run;
-  private final Map<Source, SourceGuard> sources = new LinkedHashMap<>();
+  private final Map<CommitSource, SourceGuard> sources = new LinkedHashMap<>();
   private final BlockAssembler blocks = new BlockAssembler();
   private final SnapshotAssembler snapshots = new SnapshotAssembler();
   private long streamEpoch;
@@ -38,14 +38,14 @@ public final class Committer {
   private long commitTime;
   private long lastAppend;
 
-  public Committer(Lake lake, String run, List<Source> sources) {
+  public Committer(Lake lake, String run, List<CommitSource> sources) {
     this.lake = lake;
     this.run = run;
     sources.forEach(source -> this.sources.put(source, new SourceGuard(lake.status(), source)));
     this.lastAppend = lake.clock().nanos();
   }
 
-  /** Takes the epoch, for a mirror in which no source {@link Source#takesEpoch does}. */
+  /** Takes the epoch, for a mirror in which no source {@link CommitSource#takesEpoch does}. */
   public LogState takeEpoch() {
     LogState state = lake.metaLog().refresh();
     Fence.check(state, run);
@@ -62,7 +62,7 @@ public final class Committer {
             "Blocks of epochs %d and %d are mixed".formatted(streamEpoch, written.epoch()));
       }
       streamEpoch = written.epoch();
-      sources.keySet().forEach(Source::streamArrived);
+      sources.keySet().forEach(CommitSource::streamArrived);
       blocks.add(written);
     } else {
       snapshots.add((Report.Copied) report);
@@ -197,10 +197,10 @@ public final class Committer {
       }
     }
 
-    void addProposal(Source source, SourceGuard guard) {
+    void addProposal(CommitSource source, SourceGuard guard) {
       guard.run(
           () -> {
-            Source.Proposal proposal = source.propose(state);
+            CommitSource.Proposal proposal = source.propose(state);
             add(proposal.operations());
             onLogged.add(() -> guard.run(proposal.onLogged()));
           });
@@ -209,7 +209,7 @@ public final class Committer {
     void addRequests() {
       for (Requests.Pending pending : lake.requests().pending()) {
         List<Operation> operations = new ArrayList<>();
-        // Snapshots wait for the stream, without which the source cannot bear witness.
+        // A request for snapshots waits for the stream, since witness() needs it to have begun.
         if (pending.request() instanceof Request.Resnapshot resnapshot
             && (streamEpoch != 0 || state.source() == null)) {
           operations.addAll(wants(resnapshot));

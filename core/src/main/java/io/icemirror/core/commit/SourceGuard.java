@@ -16,7 +16,7 @@ final class SourceGuard {
   /** What the board says. At first that is unknown, since a killed job may have left a failure. */
   private @Nullable String listed = "";
 
-  SourceGuard(FailureBoard board, Source source) {
+  SourceGuard(FailureBoard board, CommitSource source) {
     this.board = board;
     this.name = source.name();
   }

@@ -96,7 +96,7 @@ public record LogState(
         position + 1, takes ? epoch + 1 : epoch, time, newEndLsn, newCommitTime, operations);
   }
 
-  /** Returns whether another submission has taken over from this one. */
+  /** Returns whether a later run has taken over from the given one. */
   public boolean supersedes(String otherRun) {
     return formerRuns.contains(otherRun);
   }

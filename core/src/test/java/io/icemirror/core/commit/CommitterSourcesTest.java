@@ -28,7 +28,7 @@ class CommitterSourcesTest {
 
   /** Proposes the version that its supplier gives, and counts how often that was logged. */
   private record Counting(String name, LongSupplier version, AtomicInteger logged)
-      implements Source {
+      implements CommitSource {
     Counting(String name, LongSupplier version) {
       this(name, version, new AtomicInteger());
     }

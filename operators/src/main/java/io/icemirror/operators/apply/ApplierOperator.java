@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hosts the {@link TargetServices} off the task thread, so that a slow target never delays a
- * checkpoint. Only a FATAL failure fails the task, since no checkpoint is taken while it restarts.
+ * checkpoint. It gets no records. Its one loop starts those services, takes the {@link
+ * HealthReading} for the gauges, and starts the services anew if that keeps failing.
+ *
+ * <p>Only a FATAL failure fails the task, since no checkpoint is taken while it restarts.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
 public final class ApplierOperator extends AbstractStreamOperator<Void>
@@ -33,7 +36,7 @@ public final class ApplierOperator extends AbstractStreamOperator<Void>
   private final String run;
 
   private transient LazyLake lake;
-  private transient Loop health;
+  private transient Loop supervisor;
   private transient volatile HealthReading reading;
   private transient volatile @Nullable TargetServices services;
   private transient int failures;
@@ -47,12 +50,12 @@ public final class ApplierOperator extends AbstractStreamOperator<Void>
   public void open() {
     lake = new LazyLake(spec.name(), spec.log());
     reading = HealthReading.unknown(now());
-    health =
+    supervisor =
         new Loop("health check", HealthReading.INTERVAL, lake::status, this::round)
             .endingOnFatal(this::fail)
             .finishingWith(this::stopServices);
     addGauges(getMetricGroup());
-    health.start();
+    supervisor.start();
   }
 
   private Duration round() {
@@ -85,7 +88,8 @@ public final class ApplierOperator extends AbstractStreamOperator<Void>
     group.gauge("applyLagMillis", () -> reading.targetLag(now()).toMillis());
     group.gauge("captureLagMillis", () -> reading.logLag(now()).toMillis());
     group.gauge(
-        "loopsFailing", () -> Math.max(reading.failingLoops(), health.failure() == null ? 0 : 1));
+        "loopsFailing",
+        () -> Math.max(reading.failingLoops(), supervisor.failure() == null ? 0 : 1));
     group.gauge("appliedPosition", () -> applyStatus().map(ApplyStatus::applied).orElse(0L));
     group.gauge("tablesTroubled", () -> applyStatus().map(now -> now.troubled().size()).orElse(0));
     group.gauge(
@@ -128,8 +132,8 @@ public final class ApplierOperator extends AbstractStreamOperator<Void>
 
   @Override
   public void close() throws Exception {
-    if (health != null) {
-      health.close();
+    if (supervisor != null) {
+      supervisor.close();
     }
     super.close();
   }

@@ -19,7 +19,11 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The loops that keep the target, all on one lake. Thread-safe. */
+/**
+ * Starts and stops all the job's loops that use the target: the {@link Applier}, which starts
+ * users' tasks in turn, the scheduled {@code verify}, and the {@link TableCatalogServer} that
+ * answers pipes. They share one target. Thread-safe.
+ */
 final class TargetServices implements AutoCloseable {
   private final String run;
   private final Applier applier;

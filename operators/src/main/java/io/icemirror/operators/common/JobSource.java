@@ -1,7 +1,7 @@
 package io.icemirror.operators.common;
 
+import io.icemirror.core.commit.CommitSource;
 import io.icemirror.core.commit.Report;
-import io.icemirror.core.commit.Source;
 import io.icemirror.core.log.Lake;
 import java.io.Serializable;
 import java.util.List;
@@ -19,5 +19,5 @@ public interface JobSource extends Serializable {
   List<DataStream<byte[]>> addTo(StreamExecutionEnvironment env, String run);
 
   /** Returns the source's part in each commit. It is called in the committer's task. */
-  Source open(Lake lake, String run);
+  CommitSource open(Lake lake, String run);
 }

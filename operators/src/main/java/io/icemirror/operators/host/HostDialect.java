@@ -20,7 +20,7 @@ final class HostDialect extends PostgresDialect {
   private static final long serialVersionUID = 1L;
 
   private final StreamSettings settings;
-  private transient volatile @Nullable StreamTask task;
+  private transient volatile @Nullable StreamFetchTask task;
 
   HostDialect(PostgresSourceConfig placeholders, StreamSettings settings) {
     super(placeholders);
@@ -28,13 +28,13 @@ final class HostDialect extends PostgresDialect {
   }
 
   long retainedWalBytes() {
-    StreamTask running = task;
+    StreamFetchTask running = task;
     return running == null ? 0 : running.retainedWalBytes();
   }
 
   @Override
   public FetchTask<SourceSplitBase> createFetchTask(SourceSplitBase split) {
-    StreamTask created = new StreamTask(settings, split);
+    StreamFetchTask created = new StreamFetchTask(settings, split);
     task = created;
     return created;
   }

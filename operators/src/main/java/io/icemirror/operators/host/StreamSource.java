@@ -26,7 +26,10 @@ import org.apache.flink.cdc.connectors.postgres.source.reader.PostgresSourceRead
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.kafka.connect.source.SourceRecord;
 
-/** A source of encoded blocks. Its state says only that the split is assigned. */
+/**
+ * A source of encoded blocks. The connector asks {@link HostDialect} for a {@link StreamFetchTask},
+ * which reads Postgres. The source's state says only that the split is assigned.
+ */
 @SuppressWarnings("unchecked") // The connector's reader is a raw type.
 public final class StreamSource extends PostgresIncrementalSource<byte[]> {
   private static final long serialVersionUID = 1L;
@@ -83,11 +86,11 @@ public final class StreamSource extends PostgresIncrementalSource<byte[]> {
   @Override
   protected RecordEmitter<SourceRecords, byte[], SourceSplitState> createRecordEmitter(
       SourceConfig config, SourceReaderMetrics metrics) {
-    FlushSignal signal = new FlushSignal();
+    FlushWatermarks flushes = new FlushWatermarks();
     return (records, output, state) -> {
       for (SourceRecord record : records.getSourceRecordList()) {
         output.collect((byte[]) record.value(), record.timestamp());
-        signal.after(Block.decode((byte[]) record.value()).header(), output);
+        flushes.after(Block.decode((byte[]) record.value()).header(), output);
       }
     };
   }

@@ -25,7 +25,12 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.jspecify.annotations.Nullable;
 
-/** Hosts the {@link PipeService}, and assigns its files to the readers that are free. */
+/**
+ * Hosts the {@link PipeService}, and assigns its files to the readers that are free.
+ *
+ * <p>It runs in Flink's JobManager, and opens no target: the service's questions about tables go
+ * through the log's storage to the {@code TableCatalogServer} beside the applier.
+ */
 final class PipeEnumerator implements SplitEnumerator<StagedSplit, Boolean>, LoaderPool {
   private final SplitEnumeratorContext<StagedSplit> context;
   private final PipeSource source;

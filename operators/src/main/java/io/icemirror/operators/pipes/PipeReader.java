@@ -20,8 +20,9 @@ import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads on a thread of its own, which it starts at its first work. No failure of a load fails the
- * task, since no checkpoint is taken while a task restarts.
+ * One loader. It runs {@link Loader} on a thread of its own, which it starts at its first work, and
+ * sends each outcome to the {@link PipeEnumerator}. No failure of a load fails the task, since no
+ * checkpoint is taken while a task restarts.
  */
 final class PipeReader implements SourceReader<Void, StagedSplit> {
   private record Assignment(Work work, List<StagedSplit> files) {}

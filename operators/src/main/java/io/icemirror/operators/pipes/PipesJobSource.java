@@ -1,6 +1,6 @@
 package io.icemirror.operators.pipes;
 
-import io.icemirror.core.commit.Source;
+import io.icemirror.core.commit.CommitSource;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.storage.LogConfig;
 import io.icemirror.files.commit.PipeRecorder;
@@ -14,7 +14,11 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
-/** Pipes. No edge leaves their vertex, so each loader is a failover region of its own. */
+/**
+ * Pipes. No edge leaves their vertex, so each loader is a failover region of its own. What they
+ * load reaches the committer as files in the log's storage, which the {@link PipeRecorder} reads
+ * there.
+ */
 public record PipesJobSource(String mirror, LogConfig log, PipesConfig config, TargetNaming target)
     implements JobSource {
   @Override
@@ -33,7 +37,7 @@ public record PipesJobSource(String mirror, LogConfig log, PipesConfig config, T
   }
 
   @Override
-  public Source open(Lake lake, String run) {
+  public CommitSource open(Lake lake, String run) {
     return new PipeRecorder(lake, run, config, target);
   }
 }

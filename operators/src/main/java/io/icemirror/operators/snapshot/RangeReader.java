@@ -4,7 +4,6 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.runtime.Loop;
 import io.icemirror.core.storage.Json;
 import io.icemirror.operators.common.FlinkFailures;
-import io.icemirror.operators.common.Outcomes;
 import io.icemirror.postgres.snapshot.Range;
 import io.icemirror.postgres.snapshot.RangeCopier;
 import io.icemirror.postgres.stream.StreamSettings;
@@ -29,7 +28,7 @@ final class RangeReader implements SourceReader<byte[], RangeSplit> {
   private final RangeCopier copier;
   private final Counter rows;
   private final BlockingQueue<Range> ranges = new LinkedBlockingQueue<>();
-  private final Outcomes outcomes = new Outcomes();
+  private final TaskThreadQueue outcomes = new TaskThreadQueue();
   private final Loop loop;
 
   RangeReader(SourceReaderContext context, StreamSettings settings) {

@@ -135,7 +135,10 @@ public final class DatabaseFile implements AutoCloseable {
             .formatted(file, holder));
   }
 
-  /** Returns a new connection, which must be closed first. It fails if the database has. */
+  /**
+   * Returns a new connection, which must be closed before this file is. It throws if a fatal error
+   * has made the database unusable.
+   */
   DuckDbConnection connect() {
     Connection other = null;
     try {

@@ -50,9 +50,14 @@ public final class DuckDbEngine {
   private @Nullable DatabaseFile file;
 
   /** Whether some thread is opening or closing the file, which it does without the monitor. */
-  private boolean changing;
+  private boolean openingOrClosing;
 
-  private FileStamp leftAs = FileStamp.ABSENT;
+  /**
+   * The file as this process last left or saw it. Any other stamp means that someone else has
+   * written.
+   */
+  private FileStamp lastStamp = FileStamp.ABSENT;
+
   private long lastLease;
 
   /** The position of the log from which the views were last written; 0 if that is not known. */
@@ -99,8 +104,8 @@ public final class DuckDbEngine {
   /** Returns nothing if the caller is to open the file. */
   private synchronized Optional<Lease> join(Lease.Use use, Deadline deadline)
       throws InterruptedException {
-    while (changing || file != null) {
-      if (!changing && admits(use)) {
+    while (openingOrClosing || file != null) {
+      if (!openingOrClosing && admits(use)) {
         try {
           return Optional.of(admit(use, viewsFrom));
         } catch (MirrorException e) {
@@ -112,12 +117,12 @@ public final class DuckDbEngine {
       }
       wait(POLL_MILLIS);
     }
-    changing = true;
+    openingOrClosing = true;
     return Optional.empty();
   }
 
   private boolean admits(Lease.Use use) {
-    return (use == Lease.Use.UPKEEP && users().findAny().isPresent())
+    return (use == Lease.Use.INTERNAL && userLeases().findAny().isPresent())
         || !Objects.requireNonNull(file).isAwaited();
   }
 
@@ -136,7 +141,7 @@ public final class DuckDbEngine {
       if (lease == null && opened != null) {
         opened.close();
       }
-      settle(lease == null ? null : opened);
+      endOpeningOrClosing(lease == null ? null : opened);
     }
   }
 
@@ -158,7 +163,7 @@ public final class DuckDbEngine {
         return;
       }
       closing = leases.isEmpty() ? file : null;
-      changing |= closing != null;
+      openingOrClosing |= closing != null;
     }
     if (closing != null) {
       close(closing);
@@ -173,16 +178,16 @@ public final class DuckDbEngine {
       closing.detach();
       FileStamp stamp = FileStamp.of(path);
       synchronized (this) {
-        leftAs = stamp;
+        lastStamp = stamp;
       }
     } finally {
-      settle(null);
+      endOpeningOrClosing(null);
     }
   }
 
-  private synchronized void settle(@Nullable DatabaseFile open) {
+  private synchronized void endOpeningOrClosing(@Nullable DatabaseFile open) {
     file = open;
-    changing = false;
+    openingOrClosing = false;
     notifyAll();
   }
 
@@ -199,10 +204,10 @@ public final class DuckDbEngine {
   }
 
   private synchronized long lowestPin() {
-    return users().mapToLong(Lease::pinnedFrom).min().orElse(Long.MAX_VALUE);
+    return userLeases().mapToLong(Lease::pinnedFrom).min().orElse(Long.MAX_VALUE);
   }
 
-  private Stream<Lease> users() {
+  private Stream<Lease> userLeases() {
     return leases.stream().filter(lease -> lease.use() == Lease.Use.USER);
   }
 
@@ -211,7 +216,7 @@ public final class DuckDbEngine {
     long newest = lastLease;
     return () -> {
       synchronized (this) {
-        return users().allMatch(lease -> lease.number() > newest);
+        return userLeases().allMatch(lease -> lease.number() > newest);
       }
     };
   }
@@ -240,15 +245,15 @@ public final class DuckDbEngine {
 
   /** Announces another process's writes, if there are any. It opens nothing. */
   public synchronized void lookForOutsideWrites() {
-    if (file == null && !changing) {
+    if (file == null && !openingOrClosing) {
       compareStamp();
     }
   }
 
   private void compareStamp() {
     FileStamp stamp = FileStamp.of(path);
-    if (!stamp.equals(leftAs)) {
-      leftAs = stamp;
+    if (!stamp.equals(lastStamp)) {
+      lastStamp = stamp;
       announce(Writer.OUTSIDE);
     }
   }

@@ -5,7 +5,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 
-/** The identity, size and time of the database and its WAL. Only another process makes us look. */
+/**
+ * The identity, size and time of the database and its WAL, by which the engine notices other
+ * processes' writes.
+ */
 record FileStamp(String text) {
   static final FileStamp ABSENT = new FileStamp("");
 

@@ -6,8 +6,11 @@ package io.icemirror.duckdb.engine;
 public final class Lease implements AutoCloseable {
   /** What a lease is for. */
   public enum Use {
-    /** The job's own work, which should wait for nobody: an apply, or a look at the catalog. */
-    UPKEEP,
+    /**
+     * icemirror's own short work, which should wait for no user: an apply, or a look at the
+     * catalog.
+     */
+    INTERNAL,
     /** A user's statements, which may take long and read the log's files. */
     USER
   }
@@ -30,7 +33,7 @@ public final class Lease implements AutoCloseable {
     return connection;
   }
 
-  /** Returns another lease at once, for work that this one's holder does in a session apart. */
+  /** Returns a second lease without waiting, as EXECUTE TASK needs for the task's own session. */
   public Lease another() {
     return engine.leaseBeside(this);
   }

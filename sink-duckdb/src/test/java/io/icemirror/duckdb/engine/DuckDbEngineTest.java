@@ -52,7 +52,7 @@ class DuckDbEngineTest {
   }
 
   private Lease leaseAfterAnotherHasEnded() throws InterruptedException {
-    try (Lease first = engine.lease(Use.UPKEEP, LONG)) {
+    try (Lease first = engine.lease(Use.INTERNAL, LONG)) {
       Lease second = engine.lease(Use.USER, Duration.ZERO);
       first.db().execute("CREATE TABLE t AS SELECT 1");
       return second;
@@ -65,7 +65,7 @@ class DuckDbEngineTest {
     try (Lease task = engine.lease(Use.USER, LONG)) {
       Threads.pool().execute(outside);
       await().atMost(LONG).until(this::refusesAUser);
-      try (Lease apply = engine.lease(Use.UPKEEP, Duration.ZERO)) {
+      try (Lease apply = engine.lease(Use.INTERNAL, Duration.ZERO)) {
         assertThat(apply.db().text("SELECT 2")).isEqualTo("2");
       }
       assertThat(outside).isNotDone();
@@ -85,10 +85,10 @@ class DuckDbEngineTest {
   @Test
   void ourOwnWritesAreNeverTakenForAnothers() throws Exception {
     List<Writer> heard = new ArrayList<>();
-    engine.lease(Use.UPKEEP, LONG).close();
+    engine.lease(Use.INTERNAL, LONG).close();
     engine.subscribe(heard::add);
 
-    try (Lease lease = engine.lease(Use.UPKEEP, LONG)) {
+    try (Lease lease = engine.lease(Use.INTERNAL, LONG)) {
       lease.db().execute("CREATE TABLE t AS SELECT 1");
       engine.applied(1);
       engine.lookForOutsideWrites();

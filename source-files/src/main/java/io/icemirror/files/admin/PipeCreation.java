@@ -15,7 +15,7 @@ import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
 import io.icemirror.files.model.Refusal;
 import io.icemirror.files.stage.StageFiles;
-import io.icemirror.files.store.Inbox;
+import io.icemirror.files.store.Baselines;
 import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.table.PipeTable;
 import io.icemirror.sql.error.SqlError;
@@ -29,7 +29,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** CREATE PIPE. Whatever can be known to be wrong with a pipe is refused here. */
+/**
+ * CREATE PIPE. Whatever can be known to be wrong with a pipe is refused here. {@link PipeObjects}
+ * then stores the pipe in the {@code DefinitionStore}, where the job's {@code PipePlanner} finds it
+ * at its next round.
+ */
 final class PipeCreation {
   /** A stream on the pipe's table needs the log to know the table, which takes the job a batch. */
   private static final int PATIENCE_IN_BATCHES = 4;
@@ -55,15 +59,19 @@ final class PipeCreation {
         pipes, name, options, CopyParser.readDefinition(in, pipes.writtenNames()));
   }
 
-  /** Returns the new pipe, which is not stored yet. */
+  /**
+   * Returns the new pipe, which is not stored yet. Its baseline is, and the copy history exists by
+   * then.
+   */
   Pipe prepare(Optional<Pipe> replaced) {
     Lake lake = pipes.lake();
     TableCatalog tables = pipes.targetTables();
     Names names = pipes.storedNames();
     Copy copy = CopyParser.parse(definition, names);
-    Optional<PipeTable> own = tables.find(copy.table().asTable()).map(PipeTable::of);
+    Optional<PipeTable> inTarget = tables.find(copy.table().asTable()).map(PipeTable::of);
     PipeTable table =
-        own.or(() -> pipes.icebergTables().find(copy.table()))
+        inTarget
+            .or(() -> pipes.icebergTables().find(copy.table()))
             .orElseThrow(
                 () ->
                     SqlError.DOES_NOT_EXIST.because(
@@ -75,7 +83,7 @@ final class PipeCreation {
             name,
             kept.map(Pipe::id).orElse(UUID.randomUUID().toString()),
             definition,
-            own.isEmpty(),
+            inTarget.isEmpty(),
             options.autoIngest,
             false,
             options.comment,
@@ -85,8 +93,8 @@ final class PipeCreation {
     if (copy.addFiles()) {
       checkAddFiles(resolved);
     }
-    if (own.isPresent()) {
-      checkOwn(copy.table());
+    if (inTarget.isPresent()) {
+      checkTargetTable(copy.table());
     }
     try (StageFiles stage =
         StageFiles.of(resolved.url(), pipes.config(), lake.config(), lake.clock())) {
@@ -98,7 +106,7 @@ final class PipeCreation {
               .filter(old -> old.stage().equals(copy.stage()) && old.prefix().equals(copy.prefix()))
               .isPresent();
       if (pipe.autoIngest() && !goesOn) {
-        new Inbox(lake).setBaseline(pipe.id(), stage.list(copy.prefix()));
+        new Baselines(lake).set(pipe.id(), stage.list(copy.prefix()));
       }
     }
     if (tables.find(LoadHistoryTable.NAME).isEmpty()) {
@@ -132,7 +140,7 @@ final class PipeCreation {
         .anyMatch(target -> table.equals(ObjectName.of(target)));
   }
 
-  private void checkOwn(ObjectName table) {
+  private void checkTargetTable(ObjectName table) {
     if (table.schema().equals("icemirror") || logged(table, TableKind.MIRRORED)) {
       throw new Refusal(
           "Table %s belongs to the mirror. Load files into a table of your own.".formatted(table));

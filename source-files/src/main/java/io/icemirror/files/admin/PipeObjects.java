@@ -3,7 +3,7 @@ package io.icemirror.files.admin;
 import io.icemirror.core.model.TableName;
 import io.icemirror.files.model.ObjectName;
 import io.icemirror.files.model.Pipe;
-import io.icemirror.files.store.Inbox;
+import io.icemirror.files.store.Baselines;
 import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.sql.catalog.Creation;
 import io.icemirror.sql.catalog.ObjectStore;
@@ -140,6 +140,6 @@ record PipeObjects(PipeSession pipes) implements ObjectStore<Pipe> {
   }
 
   private void forgetBaseline(Pipe pipe) {
-    new Inbox(pipes.lake()).setBaseline(pipe.id(), List.of());
+    new Baselines(pipes.lake()).set(pipe.id(), List.of());
   }
 }

@@ -23,14 +23,14 @@ final class IcebergPublisher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(IcebergPublisher.class);
   private static final Duration UNTIL_WOKEN = Duration.ofDays(1);
 
-  /** What a version of the ledger owes an Iceberg table. */
+  /** The data files that a version of the ledger has committed for an Iceberg table. */
   record Unpublished(long sequence, IcebergTables.Append append) {}
 
   private final Lake lake;
   private final String logId;
   private final Set<String> published = ConcurrentHashMap.newKeySet();
   private final Loop loop;
-  private volatile List<String> owed = List.of();
+  private volatile List<String> unpublished = List.of();
   private @Nullable PublishErrors reported;
 
   IcebergPublisher(Lake lake, String logId) {
@@ -43,7 +43,7 @@ final class IcebergPublisher implements AutoCloseable {
 
   /** Takes the ledger of each commit, which also paces the retries. */
   void follow(Ledger ledger) {
-    owed = ledger.unpublished();
+    unpublished = ledger.unpublished();
     if (!ledger.unpublished().isEmpty()) {
       loop.wake();
     }
@@ -56,7 +56,7 @@ final class IcebergPublisher implements AutoCloseable {
 
   /** A table that fails keeps only its own later files waiting. */
   private Duration publish() {
-    List<String> paths = owed;
+    List<String> paths = unpublished;
     published.retainAll(paths);
     Map<String, String> errors = new TreeMap<>();
     for (String path : paths) {

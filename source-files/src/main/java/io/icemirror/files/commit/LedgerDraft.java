@@ -58,7 +58,9 @@ final class LedgerDraft {
     notified = base.notified();
   }
 
-  /** Takes a table's columns, unless the log has had other news of them since they were seen. */
+  /**
+   * Takes a table's columns, unless the log's shape of the table has changed since they were read.
+   */
   void addColumns(Submission.Columns seen) {
     if (shapes.version(seen.table()) == seen.version()) {
       shapes.fit(seen.table(), seen.renamed(), definitions);
@@ -128,7 +130,7 @@ final class LedgerDraft {
       segments.add(files.write(records.keySet()::forEach));
       addHistoryRows(PipeTable.of(LoadHistoryTable.describe(target)), sequence);
       if (config.errorWebhook() == null) {
-        // Without a webhook nobody is owed word, now or when one is set later.
+        // A webhook that is set later is not told of these records.
         notified = lastNumber;
       }
     }

@@ -1,6 +1,6 @@
 package io.icemirror.files.commit;
 
-import io.icemirror.core.commit.Source;
+import io.icemirror.core.commit.CommitSource;
 import io.icemirror.core.log.Lake;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.Operation;
@@ -22,8 +22,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Source} of pipes: it turns submissions into the next version of the ledger. */
-public final class PipeRecorder implements Source {
+/**
+ * The {@link CommitSource} of pipes. In each commit, on the committer's thread, it reads the folder
+ * of {@link Submissions}, and turns them into the next version of the ledger.
+ *
+ * <p>It deletes those that it rejects too, and tells nobody. The planner's {@code LoadDispatcher}
+ * finds them gone without a record, and queues their files again.
+ */
+public final class PipeRecorder implements CommitSource {
   /** One commit takes about this many files at most, so that it holds up capture only briefly. */
   private static final int MOST_RECORDS = 50_000;
 

@@ -28,7 +28,11 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries out one {@link Work}. */
+/**
+ * Carries out one {@link Work}: writes the rows of its files to data files, and leaves a {@link
+ * Submission} for the {@code PipeRecorder}. The files share one output, so if a file fails after
+ * some of its rows are written, the others are read again without it.
+ */
 public final class Loader {
   private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
 
@@ -43,7 +47,7 @@ public final class Loader {
   private final Inference needed = new Inference();
 
   /** Whether the output holds rows that must not land. */
-  private boolean spoiled;
+  private boolean mustRewrite;
 
   private boolean wrote;
 
@@ -82,7 +86,7 @@ public final class Loader {
             stage.local(item.stagePath()).filter(open::contains).isPresent()
                 && unsettled.add(item.stagePath()));
     while (true) {
-      spoiled = false;
+      mustRewrite = false;
       try (Output output = output()) {
         List<LoadRecord> loaded = new ArrayList<>();
         for (Iterator<StagedSplit> left = items.iterator(); left.hasNext(); ) {
@@ -91,7 +95,7 @@ public final class Loader {
         if (!needed.isEmpty()) {
           return Work.Outcome.needing(work.id(), needed.evolution());
         }
-        if (!spoiled) {
+        if (!mustRewrite) {
           loaded.addAll(failures);
           return submit(loaded, output.finish());
         }
@@ -159,7 +163,7 @@ public final class Loader {
       needed.addAll(inference);
       return Optional.of(scan.record(work.pipe(), file, item.received()));
     }
-    spoiled |= wrote;
+    mustRewrite |= wrote;
     return Optional.empty();
   }
 
@@ -176,7 +180,7 @@ public final class Loader {
           values -> {
             // Files that are added as they are get checked by the output, so it must see their
             // rows.
-            if (inference.isEmpty() && (copy.addFiles() || (!spoiled && needed.isEmpty()))) {
+            if (inference.isEmpty() && (copy.addFiles() || (!mustRewrite && needed.isEmpty()))) {
               wrote = true;
               output.write(values);
             }

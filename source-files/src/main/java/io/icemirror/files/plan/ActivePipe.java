@@ -34,14 +34,20 @@ final class ActivePipe implements AutoCloseable {
   private final LoadHistory history;
 
   /**
-   * Listed files whose paths the queue holds. They wait here, as no listing tells of them again.
+   * Listed files that are not queued yet, since the queue still holds their paths. No listing tells
+   * of them again.
    */
-  private final Map<String, StagedSplit> changed = new LinkedHashMap<>();
+  private final Map<String, StagedSplit> listed = new LinkedHashMap<>();
 
   private Pipe pipe;
   private @Nullable ResolvedPipe resolved;
-  private ResolvedPipe.@Nullable Halt undefined;
+
+  /** What the definitions lack, such as the stage. Only a statement ends it. */
+  private ResolvedPipe.@Nullable Halt definitionHalt;
+
+  /** Why the last look or load failed. It is tried again at {@link #retryAt}. */
   private ResolvedPipe.@Nullable Halt stall;
+
   private boolean stalledByTable;
   private long retryAt;
   private @Nullable StageLister lister;
@@ -69,8 +75,8 @@ final class ActivePipe implements AutoCloseable {
       Names names,
       Function<ResolvedPipe, StageLister> newLister) {
     pipe = newPipe;
-    undefined = ResolvedPipe.halt(pipe, definitions, names).orElse(null);
-    ResolvedPipe next = undefined == null ? ResolvedPipe.of(pipe, definitions, names) : null;
+    definitionHalt = ResolvedPipe.halt(pipe, definitions, names).orElse(null);
+    ResolvedPipe next = definitionHalt == null ? ResolvedPipe.of(pipe, definitions, names) : null;
     if (next == null
         || resolved == null
         || !pipe.autoIngest()
@@ -88,18 +94,18 @@ final class ActivePipe implements AutoCloseable {
   }
 
   /** Queues what the listing has found. */
-  void gather(long settleMillis, long now) {
+  void queueListedFiles(long settleMillis, long now) {
     for (StagedSplit file;
         lister != null
-            && queue.size() + changed.size() < MOST_QUEUED
+            && queue.size() + listed.size() < MOST_QUEUED
             && (file = lister.poll()) != null; ) {
-      changed.put(file.stagePath(), file);
+      listed.put(file.stagePath(), file);
     }
     boolean local = resolved != null && resolved.url().startsWith("file:");
-    for (StagedSplit file : List.copyOf(changed.values())) {
+    for (StagedSplit file : List.copyOf(listed.values())) {
       if (!queue.holds(file.stagePath())) {
         offer(file, local ? Math.min(now, file.fileModificationTime()) + settleMillis : now, now);
-        changed.remove(file.stagePath());
+        listed.remove(file.stagePath());
       }
     }
   }
@@ -122,7 +128,10 @@ final class ActivePipe implements AutoCloseable {
         .orElse(true);
   }
 
-  /** The clock is too coarse to say that a file came after the look that is under way. */
+  /**
+   * Returns a time after the start of the present look, so that a file of the same millisecond
+   * waits for the next one.
+   */
   private long afterLook(long time) {
     return look == null ? time : Math.max(time, look.begun() + 1);
   }
@@ -183,7 +192,7 @@ final class ActivePipe implements AutoCloseable {
   }
 
   boolean mayTry(long now) {
-    return undefined == null && !pipe.paused() && now >= retryAt;
+    return definitionHalt == null && !pipe.paused() && now >= retryAt;
   }
 
   boolean stalled() {
@@ -210,8 +219,8 @@ final class ActivePipe implements AutoCloseable {
   PipeStatus status(LoadHistory.Totals totals, Optional<String> trouble) {
     String listing = lister == null ? null : lister.error();
     ResolvedPipe.Halt halt =
-        undefined != null
-            ? undefined
+        definitionHalt != null
+            ? definitionHalt
             : stall != null
                 ? stall
                 : listing != null

@@ -75,7 +75,7 @@ final class LoadDispatcher {
   }
 
   /** Takes the loaders' outcomes, and lets go of the files that the history now has. */
-  void settle(long now) {
+  void takeOutcomes(long now) {
     for (Work.Outcome outcome; (outcome = pool.pollOutcome()) != null; ) {
       Assigned work = assigned.remove(outcome.id());
       if (work != null) {

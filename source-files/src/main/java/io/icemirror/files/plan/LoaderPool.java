@@ -5,7 +5,10 @@ import io.icemirror.files.stage.StagedSplit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The planner's way to the loaders. Its methods never block. */
+/**
+ * The planner's way to the loaders, which the job's {@code PipeEnumerator} implements. Its methods
+ * never block.
+ */
 public interface LoaderPool {
   /** Returns how many loaders could take work now. */
   int idleLoaders();

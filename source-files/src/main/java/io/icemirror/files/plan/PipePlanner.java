@@ -32,7 +32,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 
 /**
- * The pipes of one run. One thread calls {@link #round} again and again, and it waits for no table.
+ * Decides what the pipes of one run load. One thread calls {@link #round} again and again, and
+ * never waits for a table.
+ *
+ * <p>Files come from a {@link StageLister} or the {@link OrderIntake}, and wait in their pipe's
+ * {@link FileQueue} for a {@link TableLook}. The {@link LoadDispatcher} then hands them to a
+ * loader. Commands tell the planner nothing: each round reads the {@link DefinitionStore}.
  */
 public final class PipePlanner implements AutoCloseable {
   private static final Duration TROUBLE_INTERVAL = Duration.ofSeconds(5);
@@ -55,7 +60,7 @@ public final class PipePlanner implements AutoCloseable {
   private Map<Integer, String> troubled = Map.of();
   private PublishErrors publishErrors = PublishErrors.NONE;
   private Future<?> pruning = CompletableFuture.completedFuture(true);
-  private long prunedThrough = -1;
+  private long lastRecordSeen = -1;
   private long nextInboxListing;
   private long nextTroubleCheck;
   private long nextPrune;
@@ -97,9 +102,9 @@ public final class PipePlanner implements AutoCloseable {
       shapes = new Shapes(state);
       shapesPosition = state.position();
     }
-    dispatcher.settle(now);
+    dispatcher.takeOutcomes(now);
     long settle = Loader.settleMillis(config, lake.config());
-    pipes.values().forEach(pipe -> pipe.gather(settle, now));
+    pipes.values().forEach(pipe -> pipe.queueListedFiles(settle, now));
     Optional<List<String>> keys = listInbox(now);
     // Definitions are read last, so that a statement holds for every file that came after it.
     define(store.read());
@@ -117,10 +122,10 @@ public final class PipePlanner implements AutoCloseable {
     dispatcher.dispatch(List.copyOf(pipes.values()), definitions, state, shapes, now);
     dispatcher.requeueRejected(now);
     // Only a load prunes the copy history, so that an idle job wakes no warehouse.
-    if (prunedThrough >= 0 && history.lastNumber() > prunedThrough && now >= nextPrune) {
-      keepLoadHistory(now);
+    if (lastRecordSeen >= 0 && history.lastNumber() > lastRecordSeen && now >= nextPrune) {
+      tendCopyHistory(now);
     }
-    prunedThrough = history.lastNumber();
+    lastRecordSeen = history.lastNumber();
   }
 
   public List<PipeStatus> statuses() {
@@ -157,7 +162,7 @@ public final class PipePlanner implements AutoCloseable {
       ActivePipe active = pipes.computeIfAbsent(pipe.id(), id -> new ActivePipe(pipe, history));
       active.define(
           pipe, newest, names, resolved -> new StageLister(resolved, lake, config, history));
-      if (!definitions.pipes().contains(pipe) && !isLogged(active)) {
+      if (!definitions.pipes().contains(pipe) && !needsNoFirstLook(active)) {
         active.wantLook();
       }
     }
@@ -166,7 +171,11 @@ public final class PipePlanner implements AutoCloseable {
     definitions = newest;
   }
 
-  private boolean isLogged(ActivePipe active) {
+  /**
+   * CREATE PIPE waits until the log knows the pipe's table, so a table that the log lacks is looked
+   * at before any file comes.
+   */
+  private boolean needsNoFirstLook(ActivePipe active) {
     ResolvedPipe pipe = active.resolved();
     return pipe == null || pipe.pipe().iceberg() || shapes.find(pipe.copy().table()).isPresent();
   }
@@ -195,7 +204,7 @@ public final class PipePlanner implements AutoCloseable {
       }
     }
     if (troubleOf(ObjectName.of(LoadHistoryTable.NAME)).isPresent()) {
-      keepLoadHistory(now);
+      tendCopyHistory(now);
     }
   }
 
@@ -214,10 +223,10 @@ public final class PipePlanner implements AutoCloseable {
     return shapes.find(table).map(logged -> troubled.get(logged.id()));
   }
 
-  private void keepLoadHistory(long now) {
+  private void tendCopyHistory(long now) {
     nextPrune = now + PRUNE_INTERVAL.toMillis();
     if (pruning.isDone()) {
-      pruning = inspector.keepLoadHistory();
+      pruning = inspector.tendCopyHistory();
     }
   }
 }

@@ -7,7 +7,7 @@ import io.icemirror.files.model.StagedFile;
 import io.icemirror.files.stage.StageFiles;
 import io.icemirror.files.stage.StageWatcher;
 import io.icemirror.files.stage.StagedSplit;
-import io.icemirror.files.store.Inbox;
+import io.icemirror.files.store.Baselines;
 import io.icemirror.files.store.LoadHistory;
 import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.store.StagedFileSet;
@@ -99,7 +99,7 @@ final class StageLister implements AutoCloseable {
 
   private StageWatcher watcher() {
     if (watcher == null) {
-      new Inbox(lake).readBaseline(pipe.pipe().id(), baseline::add);
+      new Baselines(lake).read(pipe.pipe().id(), baseline::add);
       stage = StageFiles.of(pipe.url(), config, lake.config(), lake.clock());
       watcher = new StageWatcher(stage, pipe.selection(), lake.clock(), MOST_KNOWN);
     }

@@ -63,8 +63,8 @@ final class TableInspector implements AutoCloseable {
   }
 
   /**
-   * Begins to meet the need, if there is one, and to look. The result is empty if there is no
-   * table.
+   * Begins to read the table's columns, after altering the table if there is a need. The result is
+   * empty if there is no table.
    */
   Future<Optional<Sighting>> look(ResolvedPipe pipe, Shapes shapes, @Nullable Need need) {
     return start(
@@ -81,7 +81,7 @@ final class TableInspector implements AutoCloseable {
   }
 
   /** Begins to create the copy history if it is missing, and to delete its old rows. */
-  Future<?> keepLoadHistory() {
+  Future<?> tendCopyHistory() {
     return start(
         onTarget,
         () -> {

@@ -14,9 +14,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One look at a pipe's table, from when it is asked for until files are loaded by it. It serves
- * only the files that were ready when it began, so an ALTER that came before a file is never
- * missed.
+ * One reading of the columns of a pipe's table, from when it is asked for until files are loaded
+ * with those columns. It serves only the files that were ready when it began, so an ALTER that came
+ * before a file is never missed.
+ *
+ * <p>If the log has other columns, they go to the recorder as a {@code Submission.Columns}, and the
+ * look is ready only once the log has them.
  */
 final class TableLook {
   /** A submission of columns is repeated after this many batches, in case it was lost. */
@@ -25,10 +28,10 @@ final class TableLook {
   /** Where a look stands. */
   sealed interface Progress {}
 
-  /** The answer, or the log's word that it has the columns, is still to come. */
+  /** The target has not answered yet, or the log does not have the columns yet. */
   record Pending() implements Progress {}
 
-  /** The log has had newer word of the table, so it must be looked at again. */
+  /** The log's shape of the table has changed since the look began, so a new look is needed. */
   record Outdated() implements Progress {}
 
   /** The pipe cannot load into the table. */

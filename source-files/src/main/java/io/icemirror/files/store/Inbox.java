@@ -5,7 +5,6 @@ import io.icemirror.core.log.Lake;
 import io.icemirror.core.runtime.Clock;
 import io.icemirror.core.storage.Store;
 import io.icemirror.files.model.Pipe;
-import io.icemirror.files.model.StagedFile;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,14 +12,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
 
 /**
- * Files that someone has asked a pipe to load, and those that were there before it. Thread-safe.
+ * Files that someone has asked a pipe to load, by ALTER PIPE ... REFRESH or through the REST API.
+ * The planner's {@code OrderIntake} takes them. Thread-safe.
  */
 public final class Inbox {
   private static final String ORDERS = "pipes/inbox";
-  private static final String BASELINES = "pipes/baselines";
 
   /** A larger request is split, so that the job can take it a part at a time. */
   private static final int MOST_PATHS = 5_000;
@@ -42,8 +40,6 @@ public final class Inbox {
       retries = Map.copyOf(retries);
     }
   }
-
-  record Baseline(List<StagedFile> files) {}
 
   public Inbox(Lake lake) {
     store = lake.store();
@@ -75,29 +71,5 @@ public final class Inbox {
 
   public void remove(String key) {
     store.delete(key);
-  }
-
-  /** Passes on the files that were in the stage before the pipe. */
-  public void readBaseline(String pipe, Consumer<StagedFile> consumer) {
-    store.readList(
-        baselinePath(pipe),
-        "files",
-        StagedFile.class,
-        file -> {
-          consumer.accept(file);
-          return true;
-        });
-  }
-
-  public void setBaseline(String pipe, List<StagedFile> files) {
-    if (files.isEmpty()) {
-      store.delete(baselinePath(pipe));
-    } else {
-      store.write(baselinePath(pipe), new Baseline(files));
-    }
-  }
-
-  private static String baselinePath(String pipe) {
-    return BASELINES + "/" + pipe + ".json";
   }
 }

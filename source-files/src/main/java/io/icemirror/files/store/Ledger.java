@@ -14,7 +14,7 @@ import java.util.Map;
  * @param sequence counts the versions of the ledger
  * @param segments oldest first; a later record of a path replaces an earlier one
  * @param unpublished files that list rows which may not have reached their Iceberg table yet
- * @param notified the number of the last record that the error webhook needs no word of
+ * @param notified the error webhook is told only of the records after this number
  */
 public record Ledger(
     long sequence, List<Segment> segments, List<String> unpublished, long notified) {

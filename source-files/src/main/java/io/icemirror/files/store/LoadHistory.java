@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An index of the ledger's load records. It is on disk, so the heap does not limit it. Thread-safe.
+ *
+ * <p>It is not the copy history that users query, which {@code HistoryRows} writes from the same
+ * records.
  */
 public final class LoadHistory implements AutoCloseable {
   /** The index is made anew once it holds twice the ledger's records, and this many besides. */

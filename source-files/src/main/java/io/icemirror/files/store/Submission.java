@@ -52,6 +52,6 @@ public sealed interface Submission {
   record Columns(String run, PipeTable table, int version, List<String> renamed)
       implements Submission {}
 
-  /** The error webhook has had word of the records up to this number. */
+  /** The error webhook has been told of the records up to this number. */
   record Notified(String run, long number) implements Submission {}
 }

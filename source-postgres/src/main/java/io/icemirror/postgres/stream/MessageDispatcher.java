@@ -108,7 +108,7 @@ final class MessageDispatcher {
     if (route == null || !admits(route, message)) {
       return;
     }
-    Route wide = holding(route, message, outside);
+    Route wide = widenedFor(route, message, outside);
     if (outside.isEmpty()) {
       cutter.row(wide, message);
     } else {
@@ -119,7 +119,7 @@ final class MessageDispatcher {
   /**
    * Returns the route by which a row goes, after widening the columns that cannot hold its values.
    */
-  private Route holding(Route route, byte[] message, List<byte[]> outside)
+  private Route widenedFor(Route route, byte[] message, List<byte[]> outside)
       throws SQLException, InterruptedException {
     if (!route.gauge().isExceededBy(message, Messages.ROW_HEAD, outside)) {
       return route;

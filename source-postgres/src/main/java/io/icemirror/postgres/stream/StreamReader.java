@@ -29,6 +29,11 @@ import org.slf4j.LoggerFactory;
  * Takes over the mirror, waiting as long as that needs, and then turns the slot's stream into
  * blocks until it fails or is closed. A failure restarts the job, and a new reader goes on from the
  * meta log.
+ *
+ * <p>On the reader's thread a row passes {@link ReplicationChannel}, {@link MessageIntake}, {@link
+ * EvaluationQueue}, {@link MessageDispatcher} and {@link BlockCutter}. Its block leaves through the
+ * {@link BlockSink}, and a {@link BlockWriter} in another Flink task decodes it. The reader hears
+ * of no commit: its {@link Monitor} reads from the meta log what the {@link Confirmer} may confirm.
  */
 public final class StreamReader implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StreamReader.class);
@@ -40,7 +45,7 @@ public final class StreamReader implements AutoCloseable {
   private static final Duration FULL_PAUSE = Duration.ofMillis(5);
   private static final long FLUSH_MILLIS = 40;
   private static final long REPORT_MILLIS = 1_000;
-  private static final int MESSAGES_BETWEEN_CHORES = 512;
+  private static final int MESSAGES_PER_READ = 512;
 
   private final StreamSettings settings;
   private final Clock clock;
@@ -64,8 +69,8 @@ public final class StreamReader implements AutoCloseable {
       monitor = watching;
       try {
         watching.loops().forEach(this::startHelper);
-        try (Reading reading = new Reading(takeOver(lake, watching), lake, watching)) {
-          reading.run();
+        try (ReadLoop loop = new ReadLoop(takeOver(lake, watching), lake, watching)) {
+          loop.run();
         }
       } catch (SQLException | IOException | RuntimeException | OutOfMemoryError e) {
         throw reported(lake, watching, e);
@@ -127,7 +132,10 @@ public final class StreamReader implements AutoCloseable {
         Kind.PASSING, "Cannot %s: %s".formatted(doing, MirrorException.describe(failure)), failure);
   }
 
-  /** Leaves the failure in the status, and prefers the cause if it is a successor. */
+  /**
+   * Leaves the failure in the status, and returns it. If another job has taken over, it throws that
+   * failure instead.
+   */
   private MirrorException reported(Lake lake, Monitor watching, Throwable cause) {
     stopHelpers();
     MirrorException failure = explain("read the stream", cause);
@@ -158,10 +166,10 @@ public final class StreamReader implements AutoCloseable {
   }
 
   /** The loop over one started stream. */
-  private final class Reading implements AutoCloseable {
+  private final class ReadLoop implements AutoCloseable {
     private final ReplicationChannel channel;
     private final Monitor watching;
-    private final CatalogWatcher watcher;
+    private final CatalogWatcher catalogWatcher;
     private final BlockCutter cutter;
     private final LargeRowWriter largeRows;
     private final EvaluationQueue queue;
@@ -170,21 +178,21 @@ public final class StreamReader implements AutoCloseable {
     private final long epoch;
     private final long silenceMillis;
     private long received;
-    private int sender;
+    private int walSenderPid;
     private long heardAt = clock.millis();
     private long flushedAt;
     private long reportedAt;
 
-    Reading(SlotTakeover.Granted granted, Lake lake, Monitor watching) throws SQLException {
+    ReadLoop(SlotTakeover.Granted granted, Lake lake, Monitor watching) throws SQLException {
       this.channel = granted.channel();
       this.watching = watching;
-      watcher = new CatalogWatcher(settings, sessions, lake, watching, granted);
+      catalogWatcher = new CatalogWatcher(settings, sessions, lake, watching, granted);
       epoch = granted.state().epoch();
       largeRows =
           new LargeRowWriter(new ChangeWriter(lake, epoch, settings.codecs()), this::keepAlive);
       cutter = new BlockCutter(epoch, granted.state().endLsn(), clock, this::emit, largeRows);
       MessageDispatcher dispatcher =
-          new MessageDispatcher(settings, sessions, granted.tracker(), cutter, watcher);
+          new MessageDispatcher(settings, sessions, granted.tracker(), cutter, catalogWatcher);
       queue =
           new EvaluationQueue(
               dispatcher,
@@ -198,8 +206,8 @@ public final class StreamReader implements AutoCloseable {
       confirmer = new Confirmer(channel, watching, clock);
       int timeout = channel.connection().getNetworkTimeout();
       silenceMillis = timeout == 0 ? Long.MAX_VALUE : timeout;
-      noteSender();
-      watcher.loops().forEach(StreamReader.this::startHelper);
+      noteWalSender();
+      catalogWatcher.loops().forEach(StreamReader.this::startHelper);
     }
 
     void run() throws SQLException, IOException, InterruptedException {
@@ -215,22 +223,25 @@ public final class StreamReader implements AutoCloseable {
           flushedAt = now;
           confirmer.advanceIfDue(cutter.endLsn());
         }
-        noteSender();
+        noteWalSender();
         keepInTouch();
-        if (count < MESSAGES_BETWEEN_CHORES) {
+        if (count < MESSAGES_PER_READ) {
           clock.sleep(READ_PAUSE);
         }
       }
     }
 
-    /** Reads until the socket is drained or, at the end of a transaction, chores are due. */
+    /**
+     * Reads until the socket is drained, or until it is time to flush and to answer Postgres.
+     * Returns a count below {@link #MESSAGES_PER_READ} if it was drained.
+     */
     private int readSome() throws SQLException, IOException, InterruptedException {
       int count = 0;
-      while (count < MESSAGES_BETWEEN_CHORES
-          || (queue.inTransaction() && count < 8 * MESSAGES_BETWEEN_CHORES)) {
+      while (count < MESSAGES_PER_READ
+          || (queue.inTransaction() && count < 8 * MESSAGES_PER_READ)) {
         byte[] message = poll();
         if (message == null) {
-          return Math.min(count, MESSAGES_BETWEEN_CHORES - 1);
+          return Math.min(count, MESSAGES_PER_READ - 1);
         }
         count++;
         received = Math.max(received, Messages.int64(message, 1));
@@ -260,17 +271,20 @@ public final class StreamReader implements AutoCloseable {
       }
     }
 
-    /** Keeps in touch while we are the ones who do not read, so that silence is not Postgres's. */
+    /**
+     * Answers Postgres while the reader is too busy to read. That time does not count as Postgres's
+     * silence.
+     */
     private void keepAlive() throws SQLException, InterruptedException {
       heardAt = clock.millis();
       keepInTouch();
     }
 
-    private void noteSender() throws SQLException {
-      if (sender != channel.serverProcess()) {
-        sender = channel.serverProcess();
+    private void noteWalSender() throws SQLException {
+      if (walSenderPid != channel.serverProcess()) {
+        walSenderPid = channel.serverProcess();
         heardAt = clock.millis();
-        watching.streaming(epoch, sender);
+        watching.streaming(epoch, walSenderPid);
       }
     }
 
@@ -280,7 +294,7 @@ public final class StreamReader implements AutoCloseable {
       }
       watching.passed(cutter.endLsn(), cutter.lastChangeLsn());
       watching.checkEpoch();
-      watcher.checkInstallation();
+      catalogWatcher.checkInstallation();
       if (confirmer.report()) {
         reportedAt = 0;
       }

@@ -10,7 +10,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * {@code CREATE [OR REPLACE] kind [IF NOT EXISTS] name ...}.
+ * {@code CREATE [OR REPLACE] kind [IF NOT EXISTS] name ...}. The kind's {@link ObjectStore}, such
+ * as {@code StreamObjects} or {@code PipeObjects}, reads the rest.
  *
  * @param marked tells, from what follows the kind, whether the statement is not the target's own
  */

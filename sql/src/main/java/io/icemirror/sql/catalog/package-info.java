@@ -5,8 +5,8 @@
  * <p>CREATE, ALTER, DROP, SHOW and DESCRIBE are written once here, as is the lookup of a name, so
  * that all kinds behave alike. A kind supplies only an {@link
  * io.icemirror.sql.catalog.ObjectStore}. Streams and tasks are stored in the target, since they
- * must change in its transactions. The others are stored in the log, since the job needs them
- * whatever the target is.
+ * must change in its transactions. The others are stored in the log's storage, since the job needs
+ * them whatever the target is.
  */
 @NullMarked
 package io.icemirror.sql.catalog;

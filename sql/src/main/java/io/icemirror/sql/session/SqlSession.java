@@ -20,6 +20,10 @@ import java.util.function.Consumer;
 /**
  * One user's statements, in order, on one thread at a time. Its variables and its current schema
  * last until it is closed, even if it gives the target back in between.
+ *
+ * <p>A statement goes to the {@link StatementRouter}'s handler, as CREATE STREAM and CREATE PIPE
+ * do, or else to the {@link TargetSession}, as any query does. The handlers are registered when a
+ * statement may first need one.
  */
 public final class SqlSession implements AutoCloseable {
   private final List<StatementProvider> providers;
@@ -113,9 +117,9 @@ public final class SqlSession implements AutoCloseable {
   }
 
   /**
-   * Does work that needs another process to reach the target: now, if the target can be released
-   * with nothing lost, and otherwise when it next is. In a session that never releases the target,
-   * the work is never done.
+   * Does work that waits for the job, which cannot use the target while this session has it. The
+   * work is done now if the target can be released with nothing lost, and otherwise when it next
+   * is. In a session that never releases the target, such as a task's, the work is never done.
    */
   public void whenTargetIsFree(Runnable work) {
     awaitingRelease.add(work);

@@ -16,7 +16,7 @@ import java.util.Set;
  */
 public interface SqlSink extends AutoCloseable {
   /**
-   * One apply, of which all is done that cannot be in its transaction.
+   * The steps of one apply that are left after {@link #prepare}.
    *
    * @param assignment sets a column of the target's own in the position row
    * @param inTransaction writes the tables and moves the views
@@ -58,10 +58,12 @@ public interface SqlSink extends AutoCloseable {
 
   boolean hasViews(AppliedTable table);
 
+  /** Does what must come before the apply's transaction, and returns the rest. */
   Write prepare(LogState log, TargetState expected, ApplyPlan plan, ViewPlan views);
 
   /**
-   * Returns whether it has removed a possible cause of the failure, so that a retry is worth it.
+   * Removes a possible cause of the failure, such as a user's index. Returns whether it did, so
+   * that a retry is worth it.
    */
   default boolean makeWay(ApplyPlan plan, MirrorException failure) {
     return false;

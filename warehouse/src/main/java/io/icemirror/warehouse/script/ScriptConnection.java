@@ -81,6 +81,7 @@ public final class ScriptConnection {
       if (!String.valueOf(failure.getMessage()).contains(StreamReadings.UNPREPARED)) {
         throw failure;
       }
+      // The statement reads a stream, whose view fails on purpose until its rows are prepared.
       return translating().run(statement, results);
     }
   }

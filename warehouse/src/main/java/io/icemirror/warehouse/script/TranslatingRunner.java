@@ -23,13 +23,13 @@ final class TranslatingRunner {
   private final DuckDbConnection db;
   private final MirrorAccess mirror;
   private final SqlSession session;
-  private final StreamReadings reads;
+  private final StreamReadings readings;
 
   TranslatingRunner(DuckDbConnection db, MirrorAccess mirror, SqlSession session) {
     this.db = db;
     this.mirror = mirror;
     this.session = session;
-    this.reads = new StreamReadings(db, mirror);
+    this.readings = new StreamReadings(db, mirror);
   }
 
   /**
@@ -37,9 +37,9 @@ final class TranslatingRunner {
    * so itself, since it may have aborted the transaction.
    */
   void beforeStatement() {
-    reads.hide();
+    readings.hide();
     if (!db.inTransaction()) {
-      reads.endTransaction();
+      readings.endTransaction();
       db.dropTemporaries();
     }
   }
@@ -48,17 +48,17 @@ final class TranslatingRunner {
   OptionalLong run(SqlText statement, DuckDbConnection.ResultReader results) {
     StreamEffect effect = StreamEffect.of(statement);
     DatabaseLookups lookups = lookups(effect);
-    boolean stored = db.inTransaction() || effect.consumes();
+    boolean materialize = db.inTransaction() || effect.consumes();
     AtomicReference<OptionalLong> changed = new AtomicReference<>(OptionalLong.empty());
     db.atomically(
         () -> {
           Translation translation = Translator.translate(statement, lookups);
           String tablesBefore = effect == StreamEffect.CONSUMES_IF_CREATING ? countTables() : "";
-          changed.set(runExposingStreams(translation, results, effect, stored));
+          changed.set(runExposingStreams(translation, results, effect, materialize));
           if (effect == StreamEffect.CONSUMES
               || (effect == StreamEffect.CONSUMES_IF_CREATING
                   && !countTables().equals(tablesBefore))) {
-            reads.consumeExposed();
+            readings.consumeExposed();
           }
         });
     return Objects.requireNonNull(changed.get());
@@ -84,12 +84,12 @@ final class TranslatingRunner {
       Translation translation,
       DuckDbConnection.ResultReader results,
       StreamEffect effect,
-      boolean stored) {
+      boolean materialize) {
     while (true) {
       try {
         return db.run(translation.text(), results);
       } catch (MirrorException failure) {
-        if (!reads.expose(failure, stored)) {
+        if (!readings.expose(failure, materialize)) {
           throw located(translation, failure);
         }
         if (effect == StreamEffect.PREPARES) {
@@ -116,7 +116,7 @@ final class TranslatingRunner {
   }
 
   DatabaseLookups lookups(StreamEffect effect) {
-    return new DatabaseLookups(db, mirror, reads, session, effect);
+    return new DatabaseLookups(db, mirror, readings, session, effect);
   }
 
   /** Stands in for the database when a statement is only parsed. */

@@ -57,7 +57,7 @@ record ChangeTrackingStatement(Supplier<StreamScope> scopes) implements Statemen
       throw SqlError.DOES_NOT_EXIST.because("Table or view " + altered.name() + " does not exist.");
     }
     if (relation.isPresent() && (on || !relation.get().isView())) {
-      SourceTables sources = new SourceTables(db, scope.mirror());
+      BaseTables sources = new BaseTables(db, scope.mirror());
       StreamStore store = new StreamStore(db);
       for (TableName table : new ChangeQuery(db, relation.get()).tables()) {
         sources.mirrored(table).ifPresent(mirrored -> store.setTracking(mirrored.id(), on));

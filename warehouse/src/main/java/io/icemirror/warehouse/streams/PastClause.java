@@ -49,7 +49,7 @@ public record PastClause(
       throw SqlError.INVALID_ARGUMENT.because("END is earlier than AT.");
     }
     ChangeQuery plan = new ChangeQuery(db, relation);
-    SourceTables sources = new SourceTables(db, scope.mirror());
+    BaseTables sources = new BaseTables(db, scope.mirror());
     try {
       List<TableChanges> tables = new ArrayList<>();
       for (TableName table : plan.tables()) {

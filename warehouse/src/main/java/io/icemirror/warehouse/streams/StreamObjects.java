@@ -31,7 +31,13 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Streams as a kind of object in the catalog. */
+/**
+ * Streams as a kind of object in the catalog.
+ *
+ * <p>CREATE STREAM stores the offsets and makes a view. Queries do not come here: {@link
+ * StreamReadings} serves them. The job learns of a new stream only from the database, through
+ * {@link StreamTracking}.
+ */
 public final class StreamObjects implements ObjectStore<NamedStream> {
   static final UserObjectKind<NamedStream> KIND = new UserObjectKind<>("STREAM", Syntax.DUCKDB);
 
@@ -112,7 +118,7 @@ public final class StreamObjects implements ObjectStore<NamedStream> {
     ChangeQuery plan = new ChangeQuery(db, source);
     TimeClause at = statement.at();
     PastMoment moment = at == null ? null : at.resolve(scope);
-    SourceTables sources = new SourceTables(db, mirror);
+    BaseTables sources = new BaseTables(db, mirror);
     String columns;
     try {
       // All that can be refused is tried before anything is written.
@@ -181,7 +187,7 @@ public final class StreamObjects implements ObjectStore<NamedStream> {
         new Listing(
             "created_on TIMESTAMPTZ, name, schema_name, comment, table_name, source_type,"
                 + " base_tables, type, stale BOOLEAN, mode, stale_after TIMESTAMPTZ, invalid_reason");
-    SourceTables sources = new SourceTables(db, mirror);
+    BaseTables sources = new BaseTables(db, mirror);
     for (NamedStream named : streams) {
       StoredStream stream = named.stream();
       String reason = null;

@@ -55,12 +55,14 @@ public final class StreamReadings {
   }
 
   /**
-   * Makes the stream readable whose view caused a failure.
+   * If a failure is that of a stream's view, prepares the stream's rows and points the view at
+   * them.
    *
-   * @param stored whether its rows must stay the same while the transaction writes
+   * @param materialize whether to store the rows, so that they stay the same while the transaction
+   *     writes
    * @return false if the failure has another cause
    */
-  public boolean expose(MirrorException failure, boolean stored) {
+  public boolean expose(MirrorException failure, boolean materialize) {
     Matcher wanted = WANTED.matcher(String.valueOf(failure.getMessage()));
     if (!wanted.find() || exposed.contains(Long.valueOf(wanted.group(1)))) {
       return false;
@@ -74,7 +76,7 @@ public final class StreamReadings {
                 () ->
                     SqlError.UNSUPPORTED.because(
                         "The statement reads a stream of another database."));
-    String rows = reading(stream, stored).rows();
+    String rows = reading(stream, materialize).rows();
     db.execute("SET VARIABLE " + StreamStore.variable(id) + " = " + DuckDbConnection.literal(rows));
     exposed.add(id);
     return true;
@@ -104,9 +106,9 @@ public final class StreamReadings {
   }
 
   /** Tells whether a stream has rows. An empty one is kept from going stale. */
-  public boolean hasData(SearchPath path, String name, boolean stored) {
+  public boolean hasData(SearchPath path, String name, boolean materialize) {
     NamedStream named = store.require(path, name);
-    Reading reading = reading(named, stored);
+    Reading reading = reading(named, materialize);
     boolean found = db.hasRows("FROM " + reading.rows());
     long age = mirror.clock().millis() - named.stream().offsetTime();
     if (!found
@@ -118,11 +120,11 @@ public final class StreamReadings {
     return found;
   }
 
-  private Reading reading(NamedStream named, boolean stored) {
+  private Reading reading(NamedStream named, boolean materialize) {
     Reading reading = readings.get(named.id());
     if (reading == null) {
       try {
-        reading = read(named, stored);
+        reading = read(named, materialize);
       } catch (HistoryGoneException gone) {
         throw SqlError.STALE_STREAM.because(
             "Stream %s is stale: %s. Create it again, and rebuild what it feeds."
@@ -133,15 +135,15 @@ public final class StreamReadings {
     return reading;
   }
 
-  private Reading read(NamedStream named, boolean stored) {
+  private Reading read(NamedStream named, boolean materialize) {
     StoredStream stream = named.stream();
     long time = mirror.clock().millis();
-    SourceTables sources = new SourceTables(db, mirror);
+    BaseTables sources = new BaseTables(db, mirror);
     ChangeQuery plan = sources.plan(named);
     List<TableChanges> tables =
         stream.marks().stream().map(mark -> sources.changes(mark, null)).toList();
     String query = plan.changes(tables, stream.mode() != Mode.DEFAULT, stream.initialRows());
-    String rows = stored ? db.temporaryTable(query) : db.temporaryView(query);
+    String rows = materialize ? db.temporaryTable(query) : db.temporaryView(query);
     List<TableOffset> marks = stream.marks().stream().map(sources::advanced).toList();
     List<Runnable> copies = new ArrayList<>();
     for (TableChanges table : tables) {

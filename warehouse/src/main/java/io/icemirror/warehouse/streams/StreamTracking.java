@@ -34,6 +34,10 @@ public final class StreamTracking {
         : Optional.empty();
   }
 
+  /**
+   * Returns how much of the log the streams need. The applier asks at each claim, and puts the
+   * position in its status, where housekeeping reads it.
+   */
   public Hold hold() {
     long position = Long.MAX_VALUE;
     Instant until = Instant.MAX;

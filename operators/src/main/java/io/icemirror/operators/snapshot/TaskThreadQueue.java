@@ -1,4 +1,4 @@
-package io.icemirror.operators.common;
+package io.icemirror.operators.snapshot;
 
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -8,24 +8,24 @@ import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.core.io.InputStatus;
 
 /** What a source reader's own thread leaves for the task thread to do, in order. Thread-safe. */
-public final class Outcomes {
+final class TaskThreadQueue {
   private final Queue<Consumer<ReaderOutput<byte[]>>> waiting = new ConcurrentLinkedQueue<>();
   private CompletableFuture<Void> available = new CompletableFuture<>();
 
-  public synchronized void leave(Consumer<ReaderOutput<byte[]>> outcome) {
+  synchronized void leave(Consumer<ReaderOutput<byte[]>> outcome) {
     waiting.add(outcome);
     available.complete(null);
   }
 
   /** Has the task thread throw the failure, after the outcomes before it. */
-  public void fail(RuntimeException failure) {
+  void fail(RuntimeException failure) {
     leave(
         output -> {
           throw failure;
         });
   }
 
-  public InputStatus pollNext(ReaderOutput<byte[]> output) {
+  InputStatus pollNext(ReaderOutput<byte[]> output) {
     Consumer<ReaderOutput<byte[]>> outcome = waiting.poll();
     if (outcome == null) {
       return InputStatus.NOTHING_AVAILABLE;
@@ -34,7 +34,7 @@ public final class Outcomes {
     return InputStatus.MORE_AVAILABLE;
   }
 
-  public synchronized CompletableFuture<Void> isAvailable() {
+  synchronized CompletableFuture<Void> isAvailable() {
     if (waiting.isEmpty() && available.isDone()) {
       available = new CompletableFuture<>();
     }

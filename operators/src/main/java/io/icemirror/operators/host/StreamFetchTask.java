@@ -12,8 +12,11 @@ import org.apache.flink.cdc.connectors.base.source.reader.external.FetchTask;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a {@link StreamReader} on the connector's fetch thread. */
-final class StreamTask implements FetchTask<SourceSplitBase> {
+/**
+ * Runs a {@link StreamReader} on the connector's fetch thread. Its blocks go through the queue of
+ * {@link HostContext} to the task thread, where {@link StreamSource} emits them.
+ */
+final class StreamFetchTask implements FetchTask<SourceSplitBase> {
   private final StreamSettings settings;
   private final SourceSplitBase split;
 
@@ -22,7 +25,7 @@ final class StreamTask implements FetchTask<SourceSplitBase> {
   private @Nullable Thread thread;
   private boolean closed;
 
-  StreamTask(StreamSettings settings, SourceSplitBase split) {
+  StreamFetchTask(StreamSettings settings, SourceSplitBase split) {
     this.settings = settings;
     this.split = split;
   }

@@ -8,8 +8,11 @@ import org.apache.flink.api.common.eventtime.WatermarkOutput;
  * Tells the writers to report at once when a transaction has asked for a snapshot. Any of them may
  * hold an earlier block, and a watermark is the one thing that a source can send to them all.
  */
-final class FlushSignal {
-  /** A start finds, or makes, requests that are in no block. */
+final class FlushWatermarks {
+  /**
+   * True at first, since a reader that starts finds or makes snapshot requests that are in no
+   * block.
+   */
   private boolean asked = true;
 
   private long last;

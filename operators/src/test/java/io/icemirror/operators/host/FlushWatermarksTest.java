@@ -10,10 +10,10 @@ import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.junit.jupiter.api.Test;
 
-class FlushSignalTest {
+class FlushWatermarksTest {
   private static final Operation WANTED = new Operation.SnapshotWanted(1, 0, true, "rewritten");
 
-  private final FlushSignal signal = new FlushSignal();
+  private final FlushWatermarks signal = new FlushWatermarks();
 
   @Test
   void onlyTheFirstOrdinaryBlockFlushes() {

@@ -9,10 +9,10 @@ import java.util.List;
  * One source's part in each commit. The committer's thread makes all calls.
  *
  * <p>Rows reach the log in two ways. The one source whose transactions order the log sends {@link
- * Report}s, and bears witness. Any other source prepares its files by itself, is asked for a {@link
- * Proposal}, and keeps its progress in a {@link Cursor}.
+ * Report}s, and implements {@link #witness}. Any other source prepares its files by itself, is
+ * asked for a {@link Proposal}, and keeps its progress in a {@link Cursor}.
  */
-public interface Source extends AutoCloseable {
+public interface CommitSource extends AutoCloseable {
   /**
    * Operations that are logged together, in one entry, or not at all.
    *
@@ -35,8 +35,8 @@ public interface Source extends AutoCloseable {
   default void streamArrived() {}
 
   /**
-   * Returns what is to follow a state, whose epoch this job holds. A failure leaves the source out
-   * of this commit, and shows in the status.
+   * Returns the operations to log right after this state, whose epoch this job holds. A failure
+   * leaves the source out of this commit, and shows in the status.
    */
   default Proposal propose(LogState state) {
     return Proposal.NONE;
@@ -44,7 +44,8 @@ public interface Source extends AutoCloseable {
 
   /**
    * Records at the source that the log is about to reach an LSN, so that a restored source is
-   * noticed. Throws unless the source has all of the log, and then nothing is appended.
+   * noticed. Throws if the source lacks transactions that the log has, and then nothing is
+   * appended.
    */
   default void witness(LogState log, long endLsn) {}
 

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Works out the offsets and the changes of the tables behind streams, for one statement. The log is
  * opened only if a table needs it.
  */
-final class SourceTables {
+final class BaseTables {
   private final DuckDbConnection db;
   private final MirrorAccess mirror;
   private final StreamStore store;
@@ -41,7 +41,7 @@ final class SourceTables {
   private final Map<Integer, MirroredTable> opened = new HashMap<>();
   private @Nullable LogState log;
 
-  SourceTables(DuckDbConnection db, MirrorAccess mirror) {
+  BaseTables(DuckDbConnection db, MirrorAccess mirror) {
     this.db = db;
     this.mirror = mirror;
     this.store = new StreamStore(db);
@@ -65,7 +65,7 @@ final class SourceTables {
       StoredStream stream = offset.stream().stream();
       requireFresh(offset.stream());
       Optional<TableOffset> same =
-          stream.marks().stream().filter(mark -> marks(mark, name)).findFirst();
+          stream.marks().stream().filter(mark -> isOffsetIn(mark, name)).findFirst();
       if (same.isPresent()) {
         return same.get();
       }
@@ -179,7 +179,7 @@ final class SourceTables {
       throw new HistoryGoneException("view " + source + ", or one that it reads, was redefined");
     }
     for (int i = 0; i < plan.tables().size(); i++) {
-      if (!marks(stream.marks().get(i), plan.tables().get(i))) {
+      if (!isOffsetIn(stream.marks().get(i), plan.tables().get(i))) {
         throw new HistoryGoneException(plan.tables().get(i) + " is now another table");
       }
     }
@@ -195,7 +195,7 @@ final class SourceTables {
     }
   }
 
-  private boolean marks(TableOffset mark, TableName name) {
+  private boolean isOffsetIn(TableOffset mark, TableName name) {
     return mirrored(name)
         .map(table -> table.id() == mark.table())
         .orElse(!mark.mirrored() && SearchPath.sameName(mark.name(), name));

@@ -1,4 +1,4 @@
-package io.icemirror.operators.common;
+package io.icemirror.operators.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,8 +9,8 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.flink.core.io.InputStatus;
 import org.junit.jupiter.api.Test;
 
-class OutcomesTest {
-  private final Outcomes outcomes = new Outcomes();
+class TaskThreadQueueTest {
+  private final TaskThreadQueue outcomes = new TaskThreadQueue();
   private final List<String> done = new ArrayList<>();
 
   @Test

@@ -1,0 +1,47 @@
+package io.icemirror.files.store;
+
+import io.icemirror.core.log.Lake;
+import io.icemirror.core.storage.Store;
+import io.icemirror.files.model.StagedFile;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * The files that were in each pipe's stage before the pipe, and that its listing therefore passes
+ * over. CREATE PIPE writes them, and the planner's {@code StageLister} reads them. Thread-safe.
+ */
+public final class Baselines {
+  private static final String FOLDER = "pipes/baselines";
+
+  private final Store store;
+
+  record Baseline(List<StagedFile> files) {}
+
+  public Baselines(Lake lake) {
+    store = lake.store();
+  }
+
+  /** Passes on the files that were in the stage before the pipe. */
+  public void read(String pipe, Consumer<StagedFile> consumer) {
+    store.readList(
+        path(pipe),
+        "files",
+        StagedFile.class,
+        file -> {
+          consumer.accept(file);
+          return true;
+        });
+  }
+
+  public void set(String pipe, List<StagedFile> files) {
+    if (files.isEmpty()) {
+      store.delete(path(pipe));
+    } else {
+      store.write(path(pipe), new Baseline(files));
+    }
+  }
+
+  private static String path(String pipe) {
+    return FOLDER + "/" + pipe + ".json";
+  }
+}
