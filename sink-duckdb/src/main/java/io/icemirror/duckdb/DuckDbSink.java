@@ -187,6 +187,8 @@ final class DuckDbSink implements SqlSink {
 
   private void writeTables(LogState log, ApplyPlan plan) {
     database.memory().prepare(jdbc(), plan);
+    // A load that failed may have left dictionaries off, in a file that has stayed open.
+    jdbc().execute(DatabaseFile.compression(true));
     // Users' tables are the likeliest to refuse rows, and it is cheapest to learn that first.
     plan.appends().forEach(this::append);
     Runnable afterChanges = hooks.aroundChanges(jdbc(), log, plan);

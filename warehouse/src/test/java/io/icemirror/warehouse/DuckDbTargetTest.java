@@ -158,8 +158,20 @@ class DuckDbTargetTest {
       table.insert(2);
       remote.follow();
       remote.assertLive(table);
-      long kept = remote.log().state().table(table.id()).files().get(0).id();
-      assertThat(Path.of(database + ".files").toFile().list()).containsExactly(kept + ".parquet");
+      // The task scheduler's first look at the file may put the deletion off until the next write.
+      await()
+          .atMost(PATIENCE)
+          .pollInSameThread()
+          .untilAsserted(
+              () -> {
+                table.insert(table.rows().size() + 1);
+                remote.follow();
+                assertThat(new File(database + ".files").list())
+                    .containsExactlyInAnyOrderElementsOf(
+                        remote.log().state().table(table.id()).files().stream()
+                            .map(kept -> kept.id() + ".parquet")
+                            .toList());
+              });
     }
   }
 

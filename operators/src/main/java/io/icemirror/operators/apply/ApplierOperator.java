@@ -30,7 +30,7 @@ public final class ApplierOperator extends AbstractStreamOperator<Void>
   /**
    * A lake that stays unreadable is opened anew, in case its credentials or files were replaced.
    */
-  private static final int FAILURES_BEFORE_REOPENING = 6;
+  private static final int FAILURES_BEFORE_REOPENING = 15;
 
   private final MirrorSpec spec;
   private final String run;
@@ -63,15 +63,16 @@ public final class ApplierOperator extends AbstractStreamOperator<Void>
       if (services == null) {
         services = new TargetServices(spec, run, lake.get(), this::fail);
       }
-      reading = reading.next(lake.get(), spec.source() != null);
+      lake.get().metaLog().refresh();
       failures = 0;
-      return HealthReading.INTERVAL;
     } catch (RuntimeException e) {
       if (++failures % FAILURES_BEFORE_REOPENING == 0) {
         stopServices();
       }
       throw e;
     }
+    reading = reading.next(lake.get(), spec.source() != null);
+    return HealthReading.INTERVAL;
   }
 
   private void stopServices() {

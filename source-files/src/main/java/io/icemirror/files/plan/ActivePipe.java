@@ -121,6 +121,14 @@ final class ActivePipe implements AutoCloseable {
     queue.retry(file, afterLook(readyAt));
   }
 
+  /** Lets go of a file that its loader did not find, until a listing finds it again. */
+  void releaseVanished(StagedSplit file) {
+    queue.release(file);
+    if (lister != null) {
+      lister.noteVanished(file.stagePath());
+    }
+  }
+
   boolean isDue(StagedSplit file, long now) {
     return history
         .latest(pipe.id(), file.stagePath())

@@ -201,7 +201,7 @@ final class LoadDispatcher {
       } else if (unsettled.contains(file.stagePath())) {
         pipe.retry(file, now + retryMillis);
       } else {
-        pipe.queue().release(file);
+        pipe.releaseVanished(file);
       }
     }
     if (outcome.submission() != null) {

@@ -12,7 +12,9 @@ import io.icemirror.files.store.LoadHistory;
 import io.icemirror.files.store.ResolvedPipe;
 import io.icemirror.files.store.StagedFileSet;
 import java.time.Duration;
+import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,7 @@ final class StageLister implements AutoCloseable {
   private static final int MOST_KNOWN = 200_000;
 
   private final BlockingQueue<StagedSplit> found = new LinkedBlockingQueue<>(MOST_FOUND);
+  private final Queue<String> vanished = new ConcurrentLinkedQueue<>();
   private final ResolvedPipe pipe;
   private final Lake lake;
   private final PipesConfig config;
@@ -60,6 +63,11 @@ final class StageLister implements AutoCloseable {
     return found.poll();
   }
 
+  /** Notes that a listed file was gone when its load began. It may come back unchanged. */
+  void noteVanished(String path) {
+    vanished.add(path);
+  }
+
   @Nullable String error() {
     return loop.failure();
   }
@@ -72,6 +80,9 @@ final class StageLister implements AutoCloseable {
   private Duration list() {
     long start = lake.clock().nanos();
     try {
+      for (String path; (path = vanished.poll()) != null; ) {
+        watcher().forget(path);
+      }
       watcher().list(this::offer);
     } catch (RuntimeException | Error e) {
       closeStage();

@@ -36,6 +36,11 @@ public final class StageWatcher {
     fullListing = clock.after(Duration.ZERO);
   }
 
+  /** Has the next listing that finds the file pass it on again, even if it has not changed. */
+  public void forget(String path) {
+    known.remove(path);
+  }
+
   /** Lists once. After an exception this watcher must not be used. */
   public void list(Consumer<StagedFile> consumer) {
     Map<String, StagedFile> before = known;

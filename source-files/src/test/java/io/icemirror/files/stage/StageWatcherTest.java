@@ -30,4 +30,21 @@ class StageWatcherTest {
     watcher.list(found::add);
     assertThat(found).hasSize(2);
   }
+
+  @Test
+  void aFileThatWasAwayDuringItsLoadIsOfferedAgain(@TempDir Path folder) throws IOException {
+    Path stage = Files.createDirectory(folder.resolve("stage"));
+    Path file = Files.writeString(stage.resolve("a.csv"), "1");
+    StageWatcher watcher =
+        new StageWatcher(
+            new LocalFiles(stage, Clock.SYSTEM), new FileSelection("", null), Clock.SYSTEM, 3);
+    List<StagedFile> found = new ArrayList<>();
+    watcher.list(found::add);
+
+    Path away = Files.move(file, folder.resolve("a.csv"));
+    watcher.forget("a.csv");
+    Files.move(away, file);
+    watcher.list(found::add);
+    assertThat(found).extracting(StagedFile::path).containsExactly("a.csv", "a.csv");
+  }
 }
