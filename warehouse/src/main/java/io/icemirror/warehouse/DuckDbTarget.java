@@ -70,6 +70,11 @@ final class DuckDbTarget implements SqlTarget, OutsideWrites, BackgroundWork, Ta
     return forUser(Lease.Use.INTERNAL, DuckDbDatabase.JOB_PATIENCE).openSql();
   }
 
+  @Override
+  public SqlSession openToAlter() throws InterruptedException {
+    return forUser(Lease.Use.ALONE, DuckDbDatabase.JOB_PATIENCE).openSql();
+  }
+
   private UserSql forUser(Lease.Use use, Duration patience) {
     return host(this::ownLake).forUser(() -> database.engine().lease(use, patience));
   }

@@ -12,7 +12,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,8 @@ import org.slf4j.LoggerFactory;
 /** The database file while this process has it open. */
 public final class DatabaseFile implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DatabaseFile.class);
+  static final String ICEMIRROR = "an icemirror process";
+
   private static final Duration RETRY = Duration.ofMillis(50);
 
   /** A quarter of DuckDB's default, since an apply holds two for each column that it writes. */
@@ -40,9 +44,15 @@ public final class DatabaseFile implements AutoCloseable {
    *
    * @param memoryLimitBytes 0 for DuckDB's own limit
    * @param deadline until when to wait while someone else has the file
+   * @param onClient is told of a plain client that has the file
    */
   static DatabaseFile open(
-      Path file, long memoryLimitBytes, boolean readOnly, Clock clock, Deadline deadline)
+      Path file,
+      long memoryLimitBytes,
+      boolean readOnly,
+      Clock clock,
+      Deadline deadline,
+      Consumer<String> onClient)
       throws InterruptedException {
     requireUsable(file);
     Connection connection = null;
@@ -52,10 +62,12 @@ public final class DatabaseFile implements AutoCloseable {
       // Starting DuckDB takes a while, and needs no lock.
       connection = SharedDriver.connect(settings(file, memoryLimitBytes));
       Files.createDirectories(Objects.requireNonNullElse(file.getParent(), file));
-      lock =
-          DatabaseLock.take(file, clock, deadline)
-              .orElseThrow(() -> inUse(file, "an icemirror process"));
-      while (!attach(connection, file, readOnly, deadline)) {
+      lock = DatabaseLock.take(file, clock, deadline).orElseThrow(() -> inUse(file, ICEMIRROR));
+      for (Optional<String> client; (client = attach(connection, file, readOnly)).isPresent(); ) {
+        onClient.accept(client.get());
+        if (deadline.passed()) {
+          throw inUse(file, client.get());
+        }
         clock.sleep(RETRY);
       }
       opened = new DatabaseFile(lock, connection);
@@ -101,9 +113,9 @@ public final class DatabaseFile implements AutoCloseable {
     return settings;
   }
 
-  /** Returns false if a plain client has the file, and there is time to try again. */
-  private static boolean attach(
-      Connection connection, Path file, boolean readOnly, Deadline deadline) throws SQLException {
+  /** Returns nothing once the file is attached, or else the plain client that has it. */
+  private static Optional<String> attach(Connection connection, Path file, boolean readOnly)
+      throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute(
           (compression(true) + "; ATTACH %s AS %s (TYPE duckdb%s); USE %2$s; DETACH memory")
@@ -113,17 +125,14 @@ public final class DatabaseFile implements AutoCloseable {
                   readOnly
                       ? ", READ_ONLY"
                       : Files.exists(file) ? "" : ", BLOCK_SIZE " + BLOCK_BYTES));
-      return true;
+      return Optional.empty();
     } catch (SQLException e) {
       String reason = DuckDbConnection.reason(e);
       if (!reason.contains("Could not set lock")) {
         throw e;
       }
-      if (deadline.passed()) {
-        Matcher holder = Pattern.compile("held in (.*?\\(PID \\d+\\))").matcher(reason);
-        throw inUse(file, holder.find() ? holder.group(1) : "another process");
-      }
-      return false;
+      Matcher holder = Pattern.compile("held in (.*?\\(PID \\d+\\))").matcher(reason);
+      return Optional.of(holder.find() ? holder.group(1) : "another process");
     }
   }
 

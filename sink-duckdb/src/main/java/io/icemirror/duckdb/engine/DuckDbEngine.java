@@ -45,6 +45,9 @@ public final class DuckDbEngine {
   private volatile LongSupplier memoryLimitBytes = () -> 0;
   private volatile @Nullable ReaderPins pins;
 
+  /** Who keeps the file from a lease. It names a plain client while some thread waits for one. */
+  private volatile String holder = DatabaseFile.ICEMIRROR;
+
   // Guarded by this.
   private final List<Lease> leases = new ArrayList<>();
   private @Nullable DatabaseFile file;
@@ -113,7 +116,7 @@ public final class DuckDbEngine {
         }
       }
       if (deadline.passed()) {
-        throw DatabaseFile.inUse(path, "an icemirror process");
+        throw DatabaseFile.inUse(path, holder);
       }
       wait(POLL_MILLIS);
     }
@@ -122,6 +125,10 @@ public final class DuckDbEngine {
   }
 
   private boolean admits(Lease.Use use) {
+    if (use == Lease.Use.ALONE
+        || leases.stream().anyMatch(lease -> lease.use() == Lease.Use.ALONE)) {
+      return false;
+    }
     return (use == Lease.Use.INTERNAL && userLeases().findAny().isPresent())
         || !Objects.requireNonNull(file).isAwaited();
   }
@@ -130,7 +137,14 @@ public final class DuckDbEngine {
     DatabaseFile opened = null;
     Lease lease = null;
     try {
-      opened = DatabaseFile.open(path, memoryLimitBytes.getAsLong(), readOnly, clock, deadline);
+      opened =
+          DatabaseFile.open(
+              path,
+              memoryLimitBytes.getAsLong(),
+              readOnly,
+              clock,
+              deadline,
+              client -> holder = client);
       synchronized (this) {
         compareStamp();
         file = opened;
@@ -188,6 +202,7 @@ public final class DuckDbEngine {
   private synchronized void endOpeningOrClosing(@Nullable DatabaseFile open) {
     file = open;
     openingOrClosing = false;
+    holder = open == null ? holder : DatabaseFile.ICEMIRROR;
     notifyAll();
   }
 

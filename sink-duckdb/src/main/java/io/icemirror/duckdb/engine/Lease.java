@@ -11,6 +11,8 @@ public final class Lease implements AutoCloseable {
      * catalog.
      */
     INTERNAL,
+    /** The job's change to a user's table, which would fail any transaction beside it. */
+    ALONE,
     /** A user's statements, which may take long and read the log's files. */
     USER
   }

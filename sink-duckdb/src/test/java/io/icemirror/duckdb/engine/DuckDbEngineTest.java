@@ -73,6 +73,18 @@ class DuckDbEngineTest {
     outside.get(1, TimeUnit.MINUTES).close();
   }
 
+  @Test
+  void aLeaseToAlterATableSharesTheFileWithNone() throws Exception {
+    try (Lease task = engine.lease(Use.USER, LONG)) {
+      assertThatThrownBy(() -> engine.lease(Use.ALONE, Duration.ZERO))
+          .hasMessageContaining("in use");
+    }
+    try (Lease alter = engine.lease(Use.ALONE, LONG)) {
+      assertThatThrownBy(() -> engine.lease(Use.INTERNAL, Duration.ZERO))
+          .hasMessageContaining("in use");
+    }
+  }
+
   private boolean refusesAUser() throws InterruptedException {
     try {
       engine.lease(Use.USER, Duration.ZERO).close();

@@ -145,6 +145,12 @@ class PipeStatementsTest {
         .isEqualTo(SqlError.SYNTAX_ERROR);
   }
 
+  @Test
+  void aViewMayNotKeepThePipeStatusOfOneMoment() {
+    assertThat(failure("CREATE OR REPLACE VIEW v AS SELECT SYSTEM$PIPE_STATUS('p')"))
+        .isEqualTo(SqlError.UNSUPPORTED);
+  }
+
   private SqlError failure(String script) {
     return catchThrowableOfType(SqlException.class, () -> rig.sql(script)).error();
   }

@@ -3,10 +3,13 @@ package io.icemirror.postgres.stream;
 import io.icemirror.core.commit.Fence;
 import io.icemirror.core.control.Request;
 import io.icemirror.core.log.Lake;
+import io.icemirror.core.log.LogMovedException;
+import io.icemirror.core.model.Entry;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
 import io.icemirror.core.model.Operation;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.runtime.Faults;
 import io.icemirror.core.storage.Json;
 import io.icemirror.postgres.catalog.Currency;
@@ -259,7 +262,11 @@ final class SlotTakeover {
             currency));
   }
 
-  /** Fails, and so leads to another attempt, if anybody has appended since the given state. */
+  /**
+   * Fails, and so leads to another attempt, if the log has changed since the given state. Pipes go
+   * on meanwhile, so a resumed stream passes over their entries. A restart cannot: the witness has
+   * its position.
+   */
   private Granted takeEpoch(
       LogState state,
       long start,
@@ -272,12 +279,33 @@ final class SlotTakeover {
     operations.addAll(first);
     operations.addAll(tracker.drain());
     SpellingAudit audit = beginAudit(tracker, operations);
-    LogState taken =
-        lake.metaLog()
-            .append(
-                state,
-                List.of(state.next(lake.clock().millis(), start, state.commitTime(), operations)));
-    return new Granted(channel, taken, tracker, installation, currency, audit);
+    LogState base = state;
+    while (true) {
+      try {
+        Entry entry = base.next(lake.clock().millis(), start, base.commitTime(), operations);
+        LogState taken = lake.metaLog().append(base, List.of(entry));
+        return new Granted(channel, taken, tracker, installation, currency, audit);
+      } catch (LogMovedException e) {
+        LogState newest = lake.metaLog().refresh();
+        if (!first.isEmpty() || !onlyPipesBetween(base, newest)) {
+          throw e;
+        }
+        base = newest;
+      }
+    }
+  }
+
+  private boolean onlyPipesBetween(LogState before, LogState after) {
+    List<Operation> added = new ArrayList<>();
+    lake.metaLog().read(before.position() + 1, entry -> added.addAll(entry.operations()));
+    return after.position() > before.position()
+        && after.endLsn() == before.endLsn()
+        && added.stream()
+            .allMatch(
+                operation ->
+                    operation instanceof Operation.Loaded
+                        || operation instanceof Operation.OnTable onTable
+                            && TableKind.of(onTable.table()) == TableKind.APPENDED);
   }
 
   /** Reads the catalog's names before the snapshots do that these operations ask for. */

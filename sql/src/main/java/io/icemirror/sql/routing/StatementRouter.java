@@ -100,6 +100,7 @@ public final class StatementRouter {
       SqlText statement, BiFunction<UnaryOperator<String>, String, String> evaluation) {
     register();
     TokenCursor in = new TokenCursor(statement, targetSyntax);
+    boolean kept = keepsItsQuery(new TokenCursor(statement, targetSyntax));
     StringBuilder text = new StringBuilder();
     int copied = 0;
     for (Token before = in.peek(); !in.atEnd(); before = in.peek(-1)) {
@@ -107,6 +108,9 @@ public final class StatementRouter {
       UnaryOperator<String> function =
           name.kind() == Token.Kind.WORD ? functions.get(name.upper()) : null;
       if (function != null && in.accept("(")) {
+        if (kept) {
+          throw name.unsupported(name.upper() + " in a view, a macro or a prepared statement");
+        }
         String argument = in.string("a name in quotes");
         in.expect(")");
         text.append(statement.text(), copied, name.start())
@@ -120,6 +124,17 @@ public final class StatementRouter {
     }
     return new SqlText(
         text + statement.text().substring(copied), statement.line(), statement.column());
+  }
+
+  /** Such a statement would keep the value of this moment for ever. */
+  private static boolean keepsItsQuery(TokenCursor in) {
+    if (!in.accept("CREATE")) {
+      return in.at("PREPARE");
+    }
+    while (in.peek().isAny("OR", "REPLACE", "TEMP", "TEMPORARY", "SECURE", "RECURSIVE")) {
+      in.next();
+    }
+    return in.peek().isAny("VIEW", "MACRO", "FUNCTION");
   }
 
   private void register() {

@@ -24,4 +24,12 @@ public interface UserSql {
   default SqlSession openBriefly() throws InterruptedException {
     return openSql();
   }
+
+  /**
+   * Does the same for DDL. Where that would fail others' transactions, it waits until there are
+   * none.
+   */
+  default SqlSession openToAlter() throws InterruptedException {
+    return openBriefly();
+  }
 }

@@ -30,7 +30,7 @@ public final class SqlTableCatalog implements TableCatalog {
 
   /** Lends a session for the statements of one call. */
   private interface Sessions {
-    void run(List<String> statements, RowSink sink) throws InterruptedException;
+    void run(List<String> statements, boolean alters, RowSink sink) throws InterruptedException;
   }
 
   private SqlTableCatalog(Dialect dialect, Sessions sessions) {
@@ -40,15 +40,16 @@ public final class SqlTableCatalog implements TableCatalog {
 
   /** Returns a catalog that sees what the given session sees, its open transaction included. */
   public static TableCatalog inSession(Dialect dialect, Runner session) {
-    return new SqlTableCatalog(dialect, (statements, sink) -> runAll(session, statements, sink));
+    return new SqlTableCatalog(
+        dialect, (statements, alters, sink) -> runAll(session, statements, sink));
   }
 
   /** Returns a catalog that holds the target only during a call, and waits little for it. */
   public static TableCatalog briefly(Dialect dialect, UserSql target) {
     return new SqlTableCatalog(
         dialect,
-        (statements, sink) -> {
-          try (SqlSession session = target.openBriefly()) {
+        (statements, alters, sink) -> {
+          try (SqlSession session = alters ? target.openToAlter() : target.openBriefly()) {
             runAll(session::execute, statements, sink);
           }
         });
@@ -119,7 +120,7 @@ public final class SqlTableCatalog implements TableCatalog {
           "ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL"
               .formatted(exact(table), dialect.exactName(column)));
     }
-    run(statements);
+    run(statements, true);
   }
 
   @Override
@@ -135,7 +136,8 @@ public final class SqlTableCatalog implements TableCatalog {
                 .formatted(table, String.join(", ", LoadHistoryTable.COLUMNS)),
             "CREATE VIEW IF NOT EXISTS %s AS SELECT * FROM %s WHERE %s"
                 .formatted(unquoted(LoadHistoryTable.VIEW), table, recent),
-            "DELETE FROM %s WHERE NOT (%s)".formatted(table, recent)));
+            "DELETE FROM %s WHERE NOT (%s)".formatted(table, recent)),
+        false);
   }
 
   private String named(TableName table) {
@@ -162,11 +164,11 @@ public final class SqlTableCatalog implements TableCatalog {
   }
 
   private List<List<String>> run(String statement) {
-    return run(List.of(statement));
+    return run(List.of(statement), false);
   }
 
   /** Returns the rows as text, with the empty text for NULL. */
-  private List<List<String>> run(List<String> statements) {
+  private List<List<String>> run(List<String> statements, boolean alters) {
     List<List<String>> rows = new ArrayList<>();
     RowSink sink =
         new RowSink() {
@@ -182,7 +184,7 @@ public final class SqlTableCatalog implements TableCatalog {
           public void end() {}
         };
     try {
-      sessions.run(statements, sink);
+      sessions.run(statements, alters, sink);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new MirrorException(

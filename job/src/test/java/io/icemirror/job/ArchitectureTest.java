@@ -1,4 +1,4 @@
-package io.icemirror.e2e;
+package io.icemirror.job;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
