@@ -64,6 +64,8 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
     if (sources.stream().noneMatch(CommitSource::takesEpoch)) {
       FlinkFailures.guard(committer::takeEpoch);
     }
+    // A capture that keeps failing may never reach a checkpoint, and pipes must not wait for one.
+    getProcessingTimeService().registerTimer(lake.clock().millis(), time -> commit());
   }
 
   @Override

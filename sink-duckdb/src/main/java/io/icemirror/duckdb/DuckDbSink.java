@@ -5,6 +5,7 @@ import io.icemirror.core.model.LogFile;
 import io.icemirror.core.model.LogState;
 import io.icemirror.core.model.MirrorException;
 import io.icemirror.core.model.MirrorException.Kind;
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.model.TableName;
 import io.icemirror.core.plan.AppliedTable;
 import io.icemirror.core.plan.ApplyPlan;
@@ -256,8 +257,11 @@ final class DuckDbSink implements SqlSink {
       work.run();
     } catch (MirrorException e) {
       if (e.getCause() instanceof SQLException cause) {
+        boolean gone =
+            table.kind() == TableKind.APPENDED && reason(cause).contains("does not exist");
+        String remedy = gone ? " Rows that pipes have loaded wait for it: create it again." : "";
         throw TableWork.failure(
-            table.id(), table.shape(), isNameTaken(cause), withRemedy(cause), cause);
+            table.id(), table.shape(), isNameTaken(cause), withRemedy(cause) + remedy, cause);
       }
       throw e;
     }

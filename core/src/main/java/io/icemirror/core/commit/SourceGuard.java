@@ -29,7 +29,10 @@ final class SourceGuard {
         listed = null;
       }
     } catch (RuntimeException | Error e) {
-      report(e);
+      // An interrupt means that the task is being cancelled, which is no failure of this source.
+      if (!Thread.currentThread().isInterrupted()) {
+        report(e);
+      }
     }
   }
 

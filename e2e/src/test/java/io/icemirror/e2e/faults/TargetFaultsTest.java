@@ -87,7 +87,7 @@ class TargetFaultsTest {
         "the other tables move on", () -> mirror.read(target -> bank.audit(target, "")) == 10);
     mirror.until("the status names the table", () -> !troubles().isEmpty());
     assertThat(troubles()).singleElement().asString().contains("app.mine", "already exists");
-    assertThat(mirror.query("FROM app.codes")).isEmpty();
+    assertThat(mirror.query("FROM app.codes")).containsExactly("1|a");
 
     mirror.query("DROP TABLE app.mine");
     mirror.catchUp();

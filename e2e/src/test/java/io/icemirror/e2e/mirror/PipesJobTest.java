@@ -2,6 +2,7 @@ package io.icemirror.e2e.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icemirror.core.model.TableKind;
 import io.icemirror.core.runtime.Faults;
 import io.icemirror.e2e.harness.Job;
 import io.icemirror.e2e.harness.PipeScript;
@@ -59,6 +60,36 @@ class PipesJobTest {
       }
       assertThat(mirror.query("SELECT count(*) || ' ' || count(DISTINCT id) FROM t"))
           .containsExactly(FILES + " " + FILES);
+    }
+  }
+
+  @Test
+  void aPipeAddsAColumnAndLoadsWhileApplyIsSuspended() throws Exception {
+    try (TestMirror mirror = new TestMirror()) {
+      MirrorSpec spec =
+          new MirrorSpec(mirror.name(), null, mirror.spec().log(), mirror.spec().target());
+      Path inbox = Files.createDirectory(mirror.folder().resolve("inbox"));
+      PipeScript.run(
+          spec,
+          """
+          CREATE TABLE t (id int);
+          ALTER TABLE t SET ENABLE_SCHEMA_EVOLUTION = TRUE;
+          CREATE STAGE s URL = '%s';
+          CREATE PIPE p AUTO_INGEST = TRUE AS COPY INTO t FROM @s
+            FILE_FORMAT = (TYPE = JSON) MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE"""
+              .formatted(inbox));
+      mirror.lake().requests().setSuspended(true);
+      mirror.start(spec);
+      Files.move(
+          Files.writeString(mirror.folder().resolve("draft"), "{\"id\": 1, \"note\": \"a\"}"),
+          inbox.resolve("a.json"));
+      mirror.until(
+          "the file is in the log",
+          () ->
+              mirror.state().tablesOf(TableKind.APPENDED).stream()
+                  .anyMatch(table -> !table.files().isEmpty()));
+      mirror.lake().requests().setSuspended(false);
+      mirror.until("the row is applied", () -> mirror.query("FROM t").equals(List.of("1|a")));
     }
   }
 
