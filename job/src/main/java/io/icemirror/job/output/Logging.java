@@ -61,6 +61,9 @@ public final class Logging {
         Files.isSymbolicLink(file) && Files.readSymbolicLink(file).equals(current)
             ? new FileHandler(file.toString().replace("%", "%%") + ".%g", FILE_BYTES, 2, true)
             : unrotated(file);
+    // The JDK locks this file for the life of the process, and would give a standby job another log
+    // than the one that the link names.
+    Files.deleteIfExists(file.resolveSibling(current + ".lck"));
     handler.setEncoding(StandardCharsets.UTF_8.name());
     return handler;
   }
