@@ -20,11 +20,14 @@ import org.junit.jupiter.api.Test;
 class PipesJobTest {
   private static final int FILES = 40;
 
+  private static MirrorSpec withoutSource(TestMirror mirror) {
+    return new MirrorSpec(mirror.name(), null, mirror.spec().log(), mirror.spec().target());
+  }
+
   @Test
   void aJobWithoutASourceLoadsEachFileOnceThroughAFailover() throws Exception {
     try (TestMirror mirror = new TestMirror()) {
-      MirrorSpec spec =
-          new MirrorSpec(mirror.name(), null, mirror.spec().log(), mirror.spec().target());
+      MirrorSpec spec = withoutSource(mirror);
       Path inbox = Files.createDirectory(mirror.folder().resolve("inbox"));
       PipeScript.run(
           spec,
@@ -66,8 +69,7 @@ class PipesJobTest {
   @Test
   void aPipeAddsAColumnAndLoadsWhileApplyIsSuspended() throws Exception {
     try (TestMirror mirror = new TestMirror()) {
-      MirrorSpec spec =
-          new MirrorSpec(mirror.name(), null, mirror.spec().log(), mirror.spec().target());
+      MirrorSpec spec = withoutSource(mirror);
       Path inbox = Files.createDirectory(mirror.folder().resolve("inbox"));
       PipeScript.run(
           spec,

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Hosts the {@link TargetServices} off the task thread, so that a slow target never delays a
  * checkpoint. It gets no records. Its one loop starts those services, takes the {@link
- * HealthReading} for the gauges, and starts the services anew if that keeps failing.
+ * HealthReading} for the gauges, and starts the services anew if the meta log stays unreadable.
  *
  * <p>Only a FATAL failure fails the task, since no checkpoint is taken while it restarts.
  */
